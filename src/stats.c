@@ -24,9 +24,9 @@ static size_t count_held(_Atomic(lfp_magazine *) *held, size_t depth)
 /* What an exited thread left is the pool's again, even before it has been reaped. */
 static bool is_abandoned(const lfpool *pool, const lfp_cache_walk *walk)
 {
-    /* Acquire: pairs with the release in attach_to_seat(), so the seat exists. */
+    /* Relaxed: the walk acquired the count of caches, which was raised after this seat existed. */
     return !walk->is_explicit &&
-           lfp_tenancy_is_attached(LFPOOL_LOAD(&walk->cache->tenancy, acquire)) &&
+           lfp_tenancy_is_attached(LFPOOL_LOAD(&walk->cache->tenancy, relaxed)) &&
            lfp_seat_is_vacant(pool->seats, walk->id);
 }
 

@@ -53,7 +53,7 @@ static char *map_block(lfp_table *table, lfp_block block)
     lfp_annotate_give(table);
 
     char *rival = NULL;
-    /* Release: pairs with the acquire in mapping_of(), as TSan counts mapping as writing. */
+    /* Release: pairs with the acquire in mapping_of(), so rivals commit it after mapping. */
     if (!LFPOOL_CAS(&table->blocks[block.number], &rival, mapping + table->shape.margin, release,
                     relaxed)) {
         lfp_os_unmap(mapping, size);

@@ -33,7 +33,7 @@ static lfpool_cache *attach_to_seat(lfpool *pool, size_t seat)
         lfp_enrol_cache(pool, cache);
         lfp_seat_pin(pool->seats, seat);
         lfp_raise(&pool->threads.used, seat + 1);
-        /* Release: pairs with the acquires in lfp_thread_reap_vacated() and in stats.c. */
+        /* Release: pairs with the acquire in lfp_thread_reap_vacated(). */
         LFPOOL_STORE(&cache->tenancy, tenancy + 1, release);
     }
     return cache;

@@ -17,6 +17,7 @@ typedef struct actor {
     size_t opened, closed, in_use;
     unsigned fuse; /* the construct that counts it down to 0 fails */
     bool construct_has_failed;
+    lfpool_cursor cursor;
 } actor;
 
 static const scenario *setting;
@@ -353,16 +354,26 @@ static void expect_given_once(int owner, void *const *given, size_t count)
     }
 }
 
-static void iterate(void)
+static void begin_iteration(void)
+{
+    self()->cursor = lfpool_iterate(world.pool, 0, 1);
+}
+
+static void finish_iteration(void)
 {
     void *given[MOST_OBJECTS];
     size_t count = 0;
-    lfpool_cursor cursor = lfpool_iterate(world.pool, 0, 1);
-    while (count < MOST_OBJECTS && (given[count] = lfpool_next(&cursor)))
+    while (count < MOST_OBJECTS && (given[count] = lfpool_next(&self()->cursor)))
         count++;
     for (int owner = 0; owner < THREADS; owner++)
         if (owner == running || !is_racing)
             expect_given_once(owner, given, count);
+}
+
+static void iterate(void)
+{
+    begin_iteration();
+    finish_iteration();
 }
 
 static const action actions[] = {
@@ -395,6 +406,8 @@ static const action actions[] = {
     {"create", create},
     {"stats", read_stats},
     {"iterate", iterate},
+    {"begin", begin_iteration}, /* the same in two halves */
+    {"finish", finish_iteration},
 };
 
 const action *action_named(const char *name, size_t length)

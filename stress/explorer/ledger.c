@@ -57,6 +57,11 @@ static void raise_to(ptrdiff_t *peak, ptrdiff_t value)
         *peak = value;
 }
 
+void ledger_begin_phase(void)
+{
+    memcpy(ledger.own_peak, ledger.own_demand, sizeof ledger.own_peak);
+}
+
 void ledger_raise_demand(size_t count)
 {
     ledger.demand += (ptrdiff_t)count;

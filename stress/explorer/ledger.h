@@ -31,7 +31,8 @@ void ledger_lower_demand(size_t count);
 /* The highest demand at any instant since the running thread last raised it. */
 size_t ledger_peak_demand(void);
 
-/* The sum of each thread's highest: no view of the run, however stale, can make it seem more. */
+/* The sum of each thread's highest in this phase: no view of it, however stale, can show more. */
+void ledger_begin_phase(void);
 size_t ledger_worst_demand(void);
 
 #endif

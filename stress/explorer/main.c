@@ -112,7 +112,8 @@ static void explore(size_t *all_schedules, size_t *all_freezes)
         bound = options.at_most;
 
     /* Lower bounds first, so that a failure comes with a shortest schedule. */
-    search plan = {.run = script_run, .learn = cells_learn};
+    search plan = {
+        .run = script_run, .learn = cells_learn, .never_preempts = current->never_preempts};
     size_t schedules = 0;
     for (; plan.bound <= bound; plan.bound++)
         schedules = schedule_search(&plan);

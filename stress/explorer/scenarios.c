@@ -53,6 +53,8 @@ const scenario scenarios[] = {
      .initial = 4, .cap = 4},
     {"survey-lent", 2, {JUGGLER, "open | get"}, .initial = 2, .cap = 2},
     {"survey-shared", 2, {JUGGLER, "open | get"}, .initial = 2, .cap = 2, .lacks_barrier = true},
+    {"survey-old-loan", 8, {"get2 get2 get put2 put2 | put", "open get2 | get"},
+     .initial = 5, .cap = 5, .never_preempts = true},
 
     /* A racing double release; then a join, and a race for the two entries. */
     {"double-release", 2, {"get share | drop | get", "get | drop | get"}, .initial = 4},
@@ -78,6 +80,8 @@ const scenario scenarios[] = {
      .initial = 3, .cap = 3},
     {"stray-moves", 2, {"get2 exit | put", "get put | get", "open hoard starve | feed get"},
      .initial = 3, .cap = 3},
+    {"stray-behind-search", 2, {"open | get", "open open get put previous hoard | get put next get"},
+     .initial = 2, .cap = 2},
 
     /* Thread exit. */
     {"reap", 2, {"get put | exit", "open | get"}, .initial = 2},
@@ -96,6 +100,9 @@ const scenario scenarios[] = {
     {"lull-and-thief", 3, {"| iterate", "open | get2 get yield iterate"}, .initial = 4, .cap = 4},
     {"wake-and-thief", 2, {"iterate open | get iterate", "open | get2 get iterate"},
      .initial = 4, .cap = 4},
+    {"lull-behind-cursor", 4,
+     {"open get2 get2 get2 put2 open put2 put2 | close yield close begin",
+      "open | get begin yield finish"}, .initial = 6, .cap = 6, .never_preempts = true},
     {"two-lulls", 2, {"| iterate", "open | get iterate"}, .initial = 6},
 };
 /* clang-format on */

@@ -17,6 +17,7 @@ typedef struct scenario {
     size_t initial, cap;
     bool has_hooks, lacks_barrier, has_sanitizer;
     bool has_small_home; /* so that growth maps further blocks */
+    bool never_preempts; /* so that the bound can allow many stale loads */
 } scenario;
 
 extern const scenario scenarios[];

@@ -32,7 +32,7 @@ bool schedule_wants(turn_kind kind)
         return false;
     if (kind == TURN_FREEZE)
         return plan->freezes && !has_freeze;
-    if (kind == TURN_STALE && plan->freezes)
+    if ((kind == TURN_STALE && plan->freezes) || (kind == TURN_PREEMPT && plan->never_preempts))
         return false;
     return kind == TURN_NEXT || spent < plan->bound;
 }

@@ -30,6 +30,7 @@ typedef struct search {
     bool (*learn)(void);
     unsigned bound; /* on preemptions and stale loads together */
     bool freezes;   /* one freeze as well, and no stale loads */
+    bool never_preempts;
 } search;
 
 /* Returns how many different schedules it ran; if it freezes, how many with a freeze. */

@@ -4,6 +4,7 @@
 
 #include "actions.h"
 #include "cells.h"
+#include "ledger.h"
 #include "memory.h"
 #include "trace.h"
 
@@ -66,6 +67,7 @@ void script_run(void)
     threads_reset();
     actions_begin(loaded);
     for (current = phases; current < phases + MOST_PHASES; current++) {
+        ledger_begin_phase();
         if (current > phases && current->cast & (current->cast - 1)) {
             threads_race(current->cast, play_part);
             continue;

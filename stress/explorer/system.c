@@ -9,10 +9,14 @@
 
 enum { PAGE = 1024, PAGES = 1024, SPACE_ALIGNMENT = 64 << 10 };
 
+typedef struct event {
+    unsigned race;   /* that in which it first happened, or 0 */
+    vector_clock by; /* when each thread first did it */
+} event;
+
 typedef struct page {
     bool is_usable;
-    unsigned race;          /* that in which it became usable, or 0 */
-    vector_clock committed; /* each thread's first commit of it */
+    event mapped, committed;
 } page;
 
 system_settings simulated_system;
@@ -31,6 +35,24 @@ static page *page_at(const void *address)
 static size_t pages_in(size_t size)
 {
     return (size + PAGE - 1) / PAGE;
+}
+
+static void record(event *it)
+{
+    if (!it->by.of[running])
+        it->by.of[running] = own_clock()->of[running];
+}
+
+static event new_event(void)
+{
+    event it = {.race = is_racing ? race_number : 0};
+    record(&it);
+    return it;
+}
+
+static bool follows(const event *it)
+{
+    return !is_racing || it->race != race_number || clock_follows_any(own_clock(), &it->by);
 }
 
 void system_reset(system_settings settings)
@@ -52,8 +74,7 @@ bool system_check_access(const void *address)
         return false;
     const page *it = page_at(address);
     EXPECT(it->is_usable, "use of memory that is not mapped");
-    if (is_racing && it->race == race_number)
-        EXPECT(clock_follows_any(own_clock(), &it->committed), "use of memory races its commit");
+    EXPECT(follows(&it->committed), "use of memory races its commit");
     return true;
 }
 
@@ -73,7 +94,8 @@ void *lfp_os_map(size_t size, bool commit)
         return NULL;
     EXPECT(pages_in(size) <= PAGES - pages_used, "the pool grows without end");
     char *start = space + pages_used * PAGE;
-    pages_used += pages_in(size);
+    for (size_t end = pages_used + pages_in(size); pages_used < end; pages_used++)
+        pages[pages_used].mapped = new_event();
     mappings++;
     if (commit)
         lfp_os_commit(start, size);
@@ -91,10 +113,11 @@ bool lfp_os_commit(void *start, size_t size)
     if (simulated_system.refuses_memory)
         return false;
     for (page *it = page_at(start), *end = it + pages_in(size); it < end; it++) {
+        EXPECT(follows(&it->mapped), "a commit of memory races its mapping");
         if (!it->is_usable)
-            *it = (page){.is_usable = true, .race = is_racing ? race_number : 0};
-        if (!it->committed.of[running])
-            it->committed.of[running] = own_clock()->of[running];
+            it->committed = new_event();
+        it->is_usable = true;
+        record(&it->committed);
     }
     return true;
 }

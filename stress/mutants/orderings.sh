@@ -19,14 +19,10 @@ caught_by 'claim-abandoned --deeper 1' 'abandon: fetch_add &pool->abandoned_clai
 caught_by strays 'lfp_strays_add: fetch_or marks' 'redeem_stray: fetch_and marks'
 caught_by lull-and-thief 'lull_is_running: fetch_or &pool->is_lulling (acquire)' \
     'lull_if_worthwhile: store &pool->is_lulling'
-
-not_checked 'only ThreadSanitizer needs it' \
-    'map_block: cas &table->blocks[block.number]' 'mapping_of: load &table->blocks[block.number]'
-not_checked 'it takes more than 4,096 threads' \
-    'is_abandoned: load &walk->cache->tenancy'
-not_checked 'no scenario is known to need it' \
-    'lull_if_worthwhile: exchange &pool->is_lulling' \
-    'lull_is_running: fetch_or &pool->is_lulling (release)' \
-    'lfp_magazine_lend: store &loan->lane.pushed' \
-    'lfp_strays_add: fetch_add &strays->additions' \
+caught_by grow-new-blocks 'map_block: cas &table->blocks[block.number]' \
+    'mapping_of: load &table->blocks[block.number]'
+caught_by lull-behind-cursor 'lull_if_worthwhile: exchange &pool->is_lulling' \
+    'lull_is_running: fetch_or &pool->is_lulling (release)'
+caught_by survey-old-loan 'lfp_magazine_lend: store &loan->lane.pushed'
+caught_by stray-behind-search 'lfp_strays_add: fetch_add &strays->additions' \
     'lfp_strays_additions: load &strays->additions'

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage, from the top directory: run.sh DIRECTORY
 # Plants the faults of faults.sh in a copy of the source, one at a time, and then weakens each memory
-# ordering in turn. The explorer must catch every one, save those that orderings.sh excuses.
+# ordering in turn. The explorer must catch every one.
 set -euo pipefail
 
 here=$(dirname "$0")
@@ -9,8 +9,8 @@ original=$1/original
 mutant=$1/mutant
 explorer=build/explorer/explore
 
-declare -A passes hints excuses
-caught=0 excused=0 errors=0
+declare -A passes hints
+caught=0 errors=0
 
 report() {
     printf '%-68s %s\n' "$1" "$2"
@@ -83,28 +83,19 @@ plant() {
     fi
 }
 
-# HINT ORDERING..., and REASON ORDERING...: for orderings.sh.
+# HINT ORDERING...: for orderings.sh.
 caught_by() {
     for ordering in "${@:2}"; do hints[$ordering]=$1; done
-}
-
-not_checked() {
-    for ordering in "${@:2}"; do excuses[$ordering]=$1; done
 }
 
 weaken_each_ordering() {
     local orderings ordering
     orderings=$("$original/$explorer" --orderings | LC_ALL=C sort -u)
     while read -r ordering; do
-        if [[ ${excuses[$ordering]-} ]]; then
-            report "$ordering" "not checked: ${excuses[$ordering]}"
-            excused=$((excused + 1))
-        else
-            hunt "$ordering" "$original" "${hints[$ordering]-}" --weaken "$ordering"
-        fi
+        hunt "$ordering" "$original" "${hints[$ordering]-}" --weaken "$ordering"
     done <<<"$orderings"
 
-    for ordering in "${!hints[@]}" "${!excuses[@]}"; do
+    for ordering in "${!hints[@]}"; do
         grep -qxF "$ordering" <<<"$orderings" ||
             report_error "$ordering" "orderings.sh names it, but the library has it no more"
     done
@@ -127,5 +118,5 @@ report "Ordering made relaxed" "Caught by"
 weaken_each_ordering
 
 echo
-echo "$caught caught, $errors errors; $excused orderings are not checked."
+echo "$caught caught, $errors errors."
 ((errors == 0))
