@@ -180,8 +180,8 @@ lfpool_result lfpool_cache_acquire_n(lfpool_cache *cache, void **out, size_t cou
 static LFP_NOINLINE void *acquire_afresh(lfpool_lane *lane, lfpool *pool)
 {
     lfp_caller caller = lfp_caller_at(lane, pool);
-    /* Many threads write to the common lane, and nobody reads its counts. */
-    if (caller.cache != lfp_common_cache(caller.pool))
+    /* Every thread without a seat writes to the first lane, and nobody reads its counts. */
+    if (caller.cache != &caller.pool->seated[0][0])
         lfp_cache_withdraw(caller.cache, 1);
     void *object = NULL;
     finish_batch(lane, pool, &object, 0, 1);

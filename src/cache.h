@@ -8,7 +8,7 @@
 #include <lfpool/cache.h>
 
 #include "depot.h"
-#include "seat.h"
+#include "usher.h"
 
 /* Lists of slots for the next lfpool_advance. Each word is a length << 32 | first slot plus one. */
 typedef struct lfp_mailbox {

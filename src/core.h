@@ -4,6 +4,7 @@
 
 #include "atlas.h"
 #include "cache.h"
+#include "seat.h"
 #include "wheel.h"
 
 #define LFP_INLINE_EXPLICIT_CACHES 4
@@ -16,9 +17,8 @@ typedef struct lfp_caches {
 
 /* Most of this is never touched, and so takes address space but no memory. */
 struct lfpool {
-    /* First, as detail/seat.h adds a seat's offset to the pool. Seat 0's lane stays closed, and its
-     * other fields serve, with locked instructions, the threads that can get no cache. */
-    lfpool_cache seated[LFP_INLINE_SEATS];
+    /* First, as detail/seat.h adds a seat's offset to the pool. One row is in use: see usher.h. */
+    lfpool_cache seated[LFP_SEAT_ROWS][LFP_INLINE_SEATS];
     lfp_wheel wheel;
     lfpool_cache first_explicit[LFP_INLINE_EXPLICIT_CACHES];
 
@@ -56,9 +56,11 @@ struct lfpool {
     lfp_misuse misuse;
 };
 
-static inline lfpool_cache *lfp_common_cache(lfpool *pool)
+/* Seat 0's cache. Its lane stays closed, and its other fields serve, with locked instructions, the
+ * threads that can get no cache. */
+static inline lfpool_cache *lfp_common_cache(const lfpool *pool)
 {
-    return &pool->seated[0];
+    return pool->threads.table.shape.borrowed;
 }
 
 static inline size_t lfp_pool_total(const lfpool *pool)

@@ -42,6 +42,9 @@ bool lfp_os_watch_prepare(void (*on_exit)(void), void (*in_child)(void));
 /* Has `on_exit` run on the calling thread when it exits. */
 bool lfp_os_watch_thread(void);
 
+/* Whether no other copy of the library was loaded before this one. For 64-bit Linux alone. */
+bool lfp_os_is_first_copy(void);
+
 /* One word for each thread, 0 at first, that lasts through all its exit functions. Only a watched
  * thread sets it. */
 size_t lfp_os_thread_word(void);

@@ -83,7 +83,7 @@ static bool init_tables(lfpool *pool, const lfp_layout *layout, char *span, size
     /* So that in a buffer, a new cache gets more magazines, and growth never has to. */
     LFPOOL_STORE(&depot->slot_count, layout->objects.count, relaxed);
 
-    init_caches(&pool->threads, pool->seated, LFP_INLINE_SEATS, 1);
+    init_caches(&pool->threads, pool->seated[lfp_usher_row()], LFP_INLINE_SEATS, 1);
     init_caches(&pool->explicit_caches, pool->first_explicit, LFP_INLINE_EXPLICIT_CACHES, 0);
     lfp_table_init(&depot->magazines, shape_in_span(span, layout->magazines, sizeof(lfp_magazine)));
     lfp_table_init(&depot->entries,
@@ -115,15 +115,15 @@ static char *zeroed_span_in_buffer(const lfpool_config *config, const lfp_layout
     return memset(span, 0, layout->span_size);
 }
 
-/* One mapping holds the prototype and the name, which so share a page with the first threads'
- * caches; then the pool; then, unless there is a buffer, the span. */
+/* One mapping holds the prototype, the name and the usher, which so share a page with the first
+ * threads' caches; then the pool; then, unless there is a buffer, the span. */
 static lfpool *map_pool(const lfpool_config *config, const lfp_layout *layout, size_t rank,
                         char **span)
 {
     const char *name = config->name ? config->name : "";
     size_t name_size = strlen(name) + 1;
     size_t prototype_size = config->prototype ? config->object_size : 0;
-    size_t copies_size = lfp_round_up(prototype_size + name_size, LFP_LINE);
+    size_t copies_size = lfp_round_up(prototype_size + name_size + sizeof(lfpool_usher), LFP_LINE);
     size_t size = colour(rank, 5) + sizeof(lfpool) + copies_size;
     if (!config->memory)
         size += layout->span_size;
@@ -133,6 +133,7 @@ static lfpool *map_pool(const lfpool_config *config, const lfp_layout *layout, s
         return NULL;
     char *copies = mapping + colour(rank, 5);
     lfpool *pool = (lfpool *)(void *)(copies + copies_size);
+    *lfpool_usher_of(pool) = lfp_own_usher;
     pool->mapping = mapping;
     pool->mapping_size = size;
     pool->fixed_bytes = sizeof *pool - offsetof(lfpool, wheel) + copies_size + config->memory_size;

@@ -8,12 +8,6 @@
 
 #include "table.h"
 
-/* Seats from here on have no inline fast path. Seat 0 means none. */
-#define LFP_INLINE_SEATS 256
-
-/* The bytes of a cache, and so from one seat's offset to the next. */
-#define LFP_SEAT_SIZE 256
-
 /* The seats of one copy of the library. A process may hold several, in plugins, so each pool names
  * those of the copy that made it, and other copies' code goes through that. */
 typedef struct lfp_seats {

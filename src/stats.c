@@ -34,7 +34,7 @@ static cache_counts read_cache(const lfpool *pool, const lfp_cache_walk *walk)
 {
     lfpool_cache *cache = walk->cache;
     uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
-    if (cache == pool->seated)
+    if (cache == lfp_common_cache(pool))
         return (cache_counts){.balance = balance};
 
     uint64_t origin = LFPOOL_LOAD(&cache->loan.origin, relaxed), pushed;
@@ -121,7 +121,7 @@ size_t lfpool_get_cache_stats(const lfpool *pool, lfpool_cache_stats *out, size_
     size_t found = 0;
     for (lfp_cache_walk walk = {0}; lfp_next_cache(pool, &walk);) {
         cache_counts counts = read_cache(pool, &walk);
-        bool is_users = walk.cache != pool->seated && walk.cache != pool->collector;
+        bool is_users = walk.cache != lfp_common_cache(pool) && walk.cache != pool->collector;
         if (!is_users || !(counts.acquires || counts.balance))
             continue;
         if (found < capacity)

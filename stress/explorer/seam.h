@@ -27,6 +27,7 @@ void seam_store(const seam_site *site, void *word, size_t size, uint64_t value);
 uint64_t seam_rmw(const seam_site *site, void *word, size_t size, seam_change how, uint64_t value);
 bool seam_cas(const seam_site *site, void *word, size_t size, void *expected, uint64_t value);
 void seam_light_fence(const seam_site *site);
+uint64_t seam_thread_pointer(void);
 
 #define SEAM_SITE(operation, word, order, failure)                                                 \
     __extension__({                                                                                \
@@ -55,5 +56,6 @@ void seam_light_fence(const seam_site *site);
     seam_cas(SEAM_SITE("cas", #word, success, failure), word, sizeof *(word), expected,            \
              (uint64_t)(value))
 #define LFPOOL_LIGHT_FENCE() seam_light_fence(SEAM_SITE("light", "fence", seq_cst, relaxed))
+#define LFPOOL_SEAM_THREAD_POINTER() seam_thread_pointer()
 
 #endif

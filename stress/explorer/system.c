@@ -4,6 +4,7 @@
 
 #include "../../src/os.h"
 #include "memory.h"
+#include "seam.h"
 #include "threads.h"
 #include "trace.h"
 
@@ -169,6 +170,16 @@ void system_exit_thread(void)
     if (threads[running].is_watched)
         exit_function();
     threads[running].is_watched = false;
+}
+
+bool lfp_os_is_first_copy(void)
+{
+    return true;
+}
+
+uint64_t seam_thread_pointer(void)
+{
+    return (uint64_t)(running + 1) << 23;
 }
 
 size_t lfp_os_thread_word(void)

@@ -17,8 +17,8 @@ typedef struct departure {
 
 enum { DEPARTURES_PER_ROUND = 4, DEPARTURES = DEPARTURES_PER_ROUND * LAST_ROUND };
 
-/* A first use in the last round, after the library's turn: no destructor can run after that, so the
- * cache is never given up. Only a capped pool takes those objects back. */
+/* A first use in the last round, after the library's turn: no destructor can run after that. The
+ * cache passes to the next thread on that stack, and is given up when one's exit is seen. */
 enum { UNSEEN_DEPARTURE = DEPARTURES - 1 };
 
 static lfpool *pool;
@@ -62,6 +62,12 @@ static void run_departures(int number, size_t cap)
                       1 + (uint64_t)THREADS * OBJECTS * (manner.is_first_use ? 1 : 2));
 }
 
+static void live_plainly(void *unused)
+{
+    (void)unused;
+    cycle_objects(pool, OBJECTS);
+}
+
 START_TEST(capped_pool_stays_exact_when_used_from_exit_destructors)
 {
     run_departures(_i, OBJECTS);
@@ -74,6 +80,8 @@ START_TEST(objects_cached_by_exit_destructors_are_reused)
 {
     run_departures(_i, 0);
     ck_assert_uint_lt(lfpool_get_cache_stats(pool, NULL, 0), 5);
+    if (_i == UNSEEN_DEPARTURE)
+        run_on_thread(live_plainly, NULL);
     assert_no_slot_is_lost(pool);
     ck_assert_uint_eq(lfpool_destroy(pool), 0);
 }
@@ -83,8 +91,7 @@ static TCase *departures_case(const char *name, int first, int end)
 {
     TCase *tests = tcase_create(name);
     tcase_add_loop_test(tests, capped_pool_stays_exact_when_used_from_exit_destructors, first, end);
-    tcase_add_loop_test(tests, objects_cached_by_exit_destructors_are_reused, first,
-                        end == DEPARTURES ? UNSEEN_DEPARTURE : end);
+    tcase_add_loop_test(tests, objects_cached_by_exit_destructors_are_reused, first, end);
     return tests;
 }
 

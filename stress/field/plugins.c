@@ -61,8 +61,59 @@ START_TEST(reloading_uses_up_neither_keys_nor_memory)
 }
 END_TEST
 
-/* This program holds one copy of the library, and the plugin another. */
-START_TEST(plugin_with_its_own_copy_seats_threads_in_the_hosts_pool_apart)
+enum { MODULES = 3 };
+
+static void use_in_host(void *pool)
+{
+    cycle_objects(pool, 1);
+}
+
+static void assert_caches_released(const lfpool *pool, size_t count, uint64_t each)
+{
+    lfpool_cache_stats caches[MODULES];
+    ck_assert_uint_eq(lfpool_get_cache_stats(pool, caches, MODULES), count);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_uint_eq(caches[i].releases, each);
+}
+
+/* This program and each plugin hold a copy of the library, and make a pool. Each has a thread that
+ * is first in its own pool, so all three have the same seat. The program makes its pool before the
+ * plugins do, or after. */
+START_TEST(threads_never_share_a_cache_in_the_pool_of_another_copy)
+{
+    lfpool *pools[MODULES] = {0};
+    job *uses[MODULES] = {use_in_host};
+    if (_i == 0)
+        pools[0] = create_pool((lfpool_config){.object_size = 64});
+    for (size_t i = 1; i < MODULES; i++) {
+        void *module = dlopen(paths[i - 1], RTLD_NOW);
+        const plugin_calls *plugin = module ? dlsym(module, "plugin") : NULL;
+        QUIETLY_ASSERT(plugin && plugin->start());
+        pools[i] = plugin->own_pool();
+        uses[i] = plugin->use;
+    }
+    if (_i == 1)
+        pools[0] = create_pool((lfpool_config){.object_size = 64});
+
+    resident workers[MODULES];
+    for (size_t i = 0; i < MODULES; i++)
+        resident_start(&workers[i]);
+    for (size_t turn = 0; turn < (size_t)2 * MODULES; turn++)
+        for (size_t i = 0; i < MODULES; i++)
+            resident_run(&workers[i], uses[i], pools[(i + turn) % MODULES]);
+
+    for (size_t i = 0; i < MODULES; i++)
+        assert_caches_released(pools[i], MODULES, 2);
+    for (size_t i = 0; i < MODULES; i++)
+        resident_exit(&workers[i]);
+    for (size_t i = 0; i < MODULES; i++) {
+        assert_no_slot_is_lost(pools[i]);
+        ck_assert_uint_eq(lfpool_destroy(pools[i]), 0);
+    }
+}
+END_TEST
+
+START_TEST(hosts_pool_outlives_a_plugin_that_used_it)
 {
     lfpool *pool = create_pool((lfpool_config){.object_size = 64});
     cycle_objects(pool, 1);
@@ -72,12 +123,11 @@ START_TEST(plugin_with_its_own_copy_seats_threads_in_the_hosts_pool_apart)
     resident worker;
     resident_start(&worker);
     resident_run(&worker, plugin->use, pool);
+    assert_caches_released(pool, 2, 1);
 
-    lfpool_cache_stats caches[2];
-    ck_assert_uint_eq(lfpool_get_cache_stats(pool, caches, 2), 2);
-    ck_assert(caches[0].releases == 1 && caches[1].releases == 1);
     QUIETLY_ASSERT(dlclose(module) == 0);
     resident_exit(&worker);
+    assert_no_slot_is_lost(pool);
     lfpool_destroy(pool);
 }
 END_TEST
@@ -114,7 +164,7 @@ TCase *plugins_case(void)
     tcase_add_loop_test(tests, thread_exits_after_the_plugin_that_it_used_is_unloaded, 0, 2);
     tcase_add_loop_test(tests, reloading_uses_up_neither_keys_nor_memory, 0, 2);
     tcase_add_loop_test(tests, plugin_loads_when_static_tls_is_used_up, 0, 2);
-    tcase_add_loop_test(tests, plugin_with_its_own_copy_seats_threads_in_the_hosts_pool_apart, 0,
-                        2);
+    tcase_add_loop_test(tests, hosts_pool_outlives_a_plugin_that_used_it, 0, 2);
+    tcase_add_loop_test(tests, threads_never_share_a_cache_in_the_pool_of_another_copy, 0, 2);
     return tests;
 }

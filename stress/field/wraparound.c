@@ -123,7 +123,7 @@ static void use_briefly(void *pool)
 START_TEST(exited_threads_caches_are_reused_when_their_tenancy_wraps)
 {
     lfpool *pool = create_pool((lfpool_config){.object_size = OBJECT_SIZE});
-    lfpool_word *tenancy = &pool->seated[1].tenancy;
+    lfpool_word *tenancy = &pool->seated[0][1].tenancy;
     age(tenancy, 1);
     for (int i = 0; i < 2 * MARGIN; i++)
         run_on_thread(use_briefly, pool);

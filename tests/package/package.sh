@@ -85,7 +85,7 @@ the_shared_library_exports_the_api_and_nothing_else() {
     {
         cat prefix/include/lfpool/*.h prefix/include/lfpool/detail/*.h |
             sed -En 's/^LFPOOL_(API|INLINE) [^(]*(lfpool_[a-z_]+)\(.*/\2/p'
-        printf '%s\n' lfpool_detail_directory lfpool_detail_seat_offset # see detail/seat.h
+        echo lfpool_detail_seat_offset # see detail/seat.h
     } | sort -u >declared
     nm -D --defined-only --format=just-symbols prefix/lib/liblfpool.so | sort | diff declared -
 }
