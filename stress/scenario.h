@@ -29,6 +29,6 @@ typedef struct scenario {
 } scenario;
 
 extern const scenario aba_scenario, handoff_scenario, growth_scenario, cap_scenario,
-    sandboxed_cap_scenario, retire_scenario, turnover_scenario;
+    sandboxed_cap_scenario, retire_scenario, lifetime_scenario, turnover_scenario;
 
 #endif

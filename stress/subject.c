@@ -61,6 +61,22 @@ static void use_own_buffer(lfpool_config *config)
     REQUIRE(config->memory);
 }
 
+static lfpool *create_alone(const subject *tested)
+{
+    lfpool *pool;
+    REQUIRE_EQUAL(lfpool_create(&tested->config, &pool), LFPOOL_OK);
+    return pool;
+}
+
+static lfpool *create_among_prefabs(subject *tested)
+{
+    const lfpool_config other = {.object_size = sizeof(token), .on_misuse = on_misuse};
+    const lfpool_config configs[] = {other, [TESTED_PREFAB] = tested->config, other};
+    REQUIRE_EQUAL(lfpool_prefabs_create(configs, sizeof configs / sizeof *configs, &tested->set),
+                  LFPOOL_OK);
+    return lfpool_prefabs_at(tested->set, TESTED_PREFAB);
+}
+
 void subject_create(subject *tested, dice *die)
 {
     static const token blank[MAX_SMALL_OBJECT / sizeof(token)];
@@ -76,14 +92,13 @@ void subject_create(subject *tested, dice *die)
     if (config->max_objects && one_in(die, 4))
         use_own_buffer(config);
 
-    lfpool *pool;
-    REQUIRE_EQUAL(lfpool_create(config, &pool), LFPOOL_OK);
-    tested->pool = pool;
+    tested->pool = one_in(die, 4) ? create_among_prefabs(tested) : create_alone(tested);
 }
 
 void subject_destroy(subject *tested)
 {
-    REQUIRE_EQUAL(lfpool_destroy(tested->pool), 0);
+    REQUIRE_EQUAL(tested->set ? lfpool_prefabs_destroy(tested->set) : lfpool_destroy(tested->pool),
+                  0);
     REQUIRE_EQUAL(tested->destructed, tested->constructed);
     free(tested->config.memory);
 }

@@ -6,8 +6,11 @@
 
 #include "token.h"
 
+enum { TESTED_PREFAB = 1 };
+
 typedef struct subject {
     lfpool *pool;
+    lfpool_prefabs *set; /* if not NULL, the pool is its prefab number TESTED_PREFAB */
     lfpool_config config;
     enum mark arrival, departure; /* an object's mark when it leaves and rejoins the pool */
     bool flaky;                   /* construct, if there is one, fails now and then */
@@ -17,5 +20,16 @@ typedef struct subject {
 /* Completes the config, whose sizes the scenario has set, and creates the pool. */
 void subject_create(subject *tested, dice *die);
 void subject_destroy(subject *tested);
+
+/* Through the calling thread's cache, and the prefab set if there is one. */
+static inline void *subject_acquire(const subject *tested)
+{
+    return tested->set ? lfpool_spawn(tested->set, TESTED_PREFAB) : lfpool_acquire(tested->pool);
+}
+
+static inline lfpool_result subject_release(const subject *tested, void *object)
+{
+    return tested->set ? lfpool_despawn(tested->set, object) : lfpool_release(tested->pool, object);
+}
 
 #endif

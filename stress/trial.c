@@ -118,6 +118,8 @@ uint64_t trial_run(const scenario *script, thread_range threads, uint64_t seed)
     audit_slots(auditor);
     audit();
     worker_finish(auditor);
+    /* In a pool with a lifetime, that has only retired them. */
+    lfpool_advance(current.scene.tested.pool, 0);
     uint64_t operations = audit();
     tear_down();
     return operations;

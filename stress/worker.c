@@ -51,7 +51,7 @@ static void note_acquired(worker *self, token *object)
 static bool take_each(worker *self, lfpool_cache *cache, size_t count)
 {
     while (count--) {
-        token *object = cache ? lfpool_cache_acquire(cache) : lfpool_acquire(self->tested->pool);
+        token *object = cache ? lfpool_cache_acquire(cache) : subject_acquire(self->tested);
         if (!object)
             return false;
         note_acquired(self, object);
@@ -87,7 +87,7 @@ static void drop_each(worker *self, lfpool_cache *cache, size_t count)
     while (count--) {
         token *object = worker_give(self, self->tested->departure);
         REQUIRE_EQUAL(cache ? lfpool_cache_release(cache, object)
-                            : lfpool_release(self->tested->pool, object),
+                            : subject_release(self->tested, object),
                       LFPOOL_OK);
     }
 }

@@ -24,6 +24,7 @@ static const scenario *setting;
 
 static struct {
     lfpool *pool;
+    lfpool_prefabs *set;
     actor actors[THREADS];
     void *shared;
     lfpool_handle handle;
@@ -92,7 +93,11 @@ static void create(void)
         .activate = setting->has_hooks ? on_activate : NULL,
         .reset = setting->has_hooks ? on_reset : NULL,
     };
-    EXPECT(lfpool_create(&config, &world.pool) == LFPOOL_OK, "create fails");
+    if (!setting->is_prefab)
+        lfpool_create(&config, &world.pool);
+    else if (lfpool_prefabs_create(&config, 1, &world.set) == LFPOOL_OK)
+        world.pool = lfpool_prefabs_at(world.set, 0);
+    EXPECT(world.pool, "create fails");
     world.acquires = world.activated = world.reset = 0;
 }
 
@@ -139,6 +144,8 @@ static bool acquire(size_t count)
 static lfpool_result call_release(void *const *objects, size_t count)
 {
     lfpool_cache *cache = cache_in_use();
+    if (count == 1 && world.set)
+        return lfpool_despawn(world.set, *objects);
     if (count == 1)
         return cache ? lfpool_cache_release(cache, *objects) : lfpool_release(world.pool, *objects);
     return cache ? lfpool_cache_release_n(cache, objects, count)
@@ -329,7 +336,8 @@ static void trim(void)
 static void destroy(void)
 {
     world.is_sweeping = true;
-    EXPECT(lfpool_destroy(world.pool) == forget_all(), "destroy miscounts the live objects");
+    size_t live = world.set ? lfpool_prefabs_destroy(world.set) : lfpool_destroy(world.pool);
+    EXPECT(live == forget_all(), "destroy miscounts the live objects");
     EXPECT(world.built == 0, "constructs and destructs do not balance");
     EXPECT(system_mapping_count() == 0, "destroy leaves memory mapped");
     EXPECT(!setting->has_hooks || world.activated == world.acquires, "activate is miscalled");

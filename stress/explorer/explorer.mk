@@ -20,7 +20,7 @@ $(EXPLORER_OBJECTS): $(EXPLORER_BUILD)/%.o: %.c
 	$(EXPLORER_CC) $(EXPLORER_FLAGS) -MMD -MP -c $< -o $@
 
 $(EXPLORER): $(EXPLORER_OBJECTS)
-	$(CC) $(LDFLAGS) -Wl,--wrap=lfp_annotate_is_watched $^ -o $@
+	$(CC) $(LDFLAGS) -Wl,--wrap=lfp_annotate_is_watched,--wrap=calloc,--wrap=free $^ -o $@
 
 explorer: $(EXPLORER)
 

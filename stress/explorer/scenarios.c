@@ -23,6 +23,8 @@ const scenario scenarios[] = {
     {"grow-past-need", 3, {"get2 | get", "open | get"}, .initial = 2, .cap = 4},
     {"grow-and-reserve", 2, {"| reserve", "| get2"}, .cap = 3},
     {"grow-and-iterate", 2, {"get | get", "| iterate"}, .initial = 1, .has_small_home = true},
+    {"grow-prefab", 2, {"get | get put", "| get put"}, .initial = 1, .has_small_home = true,
+     .is_prefab = true},
     {"construct-fails", 2, {"| break get", "| get get"}, .initial = 0},
     {"construct-fails-at-cap", 2, {"open | break get", "open | get get"}, .cap = 2},
     {"claim-abandoned", 2, {"get2 break break | get", "open | get"}, .initial = 2, .cap = 4},

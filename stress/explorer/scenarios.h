@@ -15,6 +15,7 @@ typedef struct scenario {
     unsigned bound;
     const char *scripts[THREADS - 1];
     size_t initial, cap;
+    bool is_prefab; /* the one pool of a set, whose single releases are despawns */
     bool has_hooks, lacks_barrier, has_sanitizer;
     bool has_small_home; /* so that growth maps further blocks */
     bool never_preempts; /* so that the bound can allow many stale loads */

@@ -192,8 +192,22 @@ void lfp_os_set_thread_word(size_t value)
     threads[running].word = value;
 }
 
-/* The linker puts it in the place of the library's own. */
+/* The linker puts these in the place of the library's own, and of libc's. */
 bool is_watched(void) __asm__("__wrap_lfp_annotate_is_watched");
+void *allocate(size_t count, size_t size) __asm__("__wrap_calloc");
+void deallocate(void *start) __asm__("__wrap_free");
+
+void *allocate(size_t count, size_t size)
+{
+    return lfp_os_map(count * size, true);
+}
+
+void deallocate(void *start)
+{
+    if (start)
+        lfp_os_unmap(start, 1);
+}
+
 bool is_watched(void)
 {
     return simulated_system.has_sanitizer;

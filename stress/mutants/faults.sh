@@ -55,6 +55,8 @@ plant 'a capped builder claims many slots at once' grow-past-need \
     src/growth.c 'pool->is_capped ? 1 : missing' 'missing'
 plant 'a failed construct keeps its claim' construct-fails-at-cap \
     src/growth.c 'abandon(pool, first, claims);' ''
+plant 'a prefab set misses a new block' grow-prefab \
+    src/growth.c 'lfp_atlas_add(pool->atlas, &pool->slots);' ';'
 
 plant 'advance does not step the epoch' retire \
     src/advance.c 'pool->epoch++;' ''
