@@ -5,7 +5,7 @@
 #ifndef LFPOOL_LFPOOL_H
 #define LFPOOL_LFPOOL_H
 
-#define LFPOOL_VERSION "0.1.0"
+#define LFPOOL_VERSION "0.2.0"
 
 #include "budget.h"
 #include "cache.h"

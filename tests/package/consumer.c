@@ -25,6 +25,9 @@ int main(void)
     for (size_t i = 0; i < COUNT; i++)
         if (!objects[i] || lfpool_release(pool, objects[i]) != LFPOOL_OK)
             return 1;
+    /* However it was linked, the library has given this thread the inline path. */
+    if ((void *)lfpool_thread_lane(pool) == pool)
+        return 1;
     if (lfpool_get_stats(pool).releases != COUNT || lfpool_destroy(pool) != 0)
         return 1;
     puts("lfpool " LFPOOL_VERSION);

@@ -321,8 +321,17 @@ static void two_thousand_pools_fit_the_address_space(void)
         destroy_balanced(pools[i], MOST_HELD);
 }
 
+static void a_thread_gets_the_inline_path(void)
+{
+    lfpool *pool = create_pool((lfpool_config){0});
+    borrow(pool, 1);
+    REQUIRE((void *)lfpool_thread_lane(pool) != pool);
+    destroy_balanced(pool, 1);
+}
+
 int main(void)
 {
+    RUN(a_thread_gets_the_inline_path);
     RUN(objects_released_on_other_threads_have_one_owner);
     RUN(a_sleeping_thread_keeps_nothing_from_a_capped_pool);
     RUN(workers_within_their_share_of_a_cap_never_fail);
