@@ -56,6 +56,7 @@ static void *run_thread(void *first_fiber)
     ptrdiff_t first = (fiber *)first_fiber - fibers;
     /* A seat first: without one the fibers would take the slow path, which is always right. */
     lfpool_release(pool, lfpool_acquire(pool));
+    require((void *)lfpool_thread_lane(pool) != pool, "the thread has no inline path");
     for (int turn = 0; turn < TURNS; turn++) {
         fiber *next = &fibers[(first + turn) % FIBERS];
         next->host = &scheduler;
