@@ -58,6 +58,15 @@ function add_file(path,    lines, count, i, parts) {
     }
 }
 
+# What a private header declares must not be exported, or plugins would mix their copies' parts.
+function add_hidden(path) {
+    if (seen[path])
+        return
+    body = body "\n#ifdef __ELF__\n#pragma GCC visibility push(hidden)\n#endif\n"
+    add_file(path)
+    body = body "#ifdef __ELF__\n#pragma GCC visibility pop\n#endif\n"
+}
+
 function print_banner(    lines, count, i) {
     print "/* lfpool, joined by `make amalgamation`. Make any change in the original files.\n *"
     count = read_lines("LICENSE", lines)
@@ -67,8 +76,12 @@ function print_banner(    lines, count, i) {
 }
 
 BEGIN {
-    for (file = 1; file < ARGC; file++)
-        add_file(ARGV[file])
+    for (file = 1; file < ARGC; file++) {
+        if (header && ARGV[file] ~ /\.h$/)
+            add_hidden(ARGV[file])
+        else
+            add_file(ARGV[file])
+    }
     print_banner()
     if (header)
         print switches "#include \"" header "\""

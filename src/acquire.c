@@ -180,7 +180,7 @@ lfpool_result lfpool_cache_acquire_n(lfpool_cache *cache, void **out, size_t cou
 static LFP_NOINLINE void *acquire_afresh(lfpool_lane *lane, lfpool *pool)
 {
     lfp_caller caller = lfp_caller_at(lane, pool);
-    /* Every thread without a seat writes to the first lane, and nobody reads its counts. */
+    /* All threads without an inline seat write to the first lane, and nobody reads its counts. */
     if (caller.cache != &caller.pool->seated[0][0])
         lfp_cache_withdraw(caller.cache, 1);
     void *object = NULL;

@@ -32,21 +32,29 @@ static size_t largest_step(const lfpool *pool)
     return lfp_min(by_bytes, pool->depot.capacity);
 }
 
-/* Asks the system about a large request as a whole, and keeps nothing. Step by step, a hopeless one
- * would fill the machine's memory before it failed. */
-static bool is_affordable(const lfpool *pool, size_t count)
+/* Whether the system would give `count` more slots' worth of memory. Keeps none. */
+static bool could_map(const lfpool *pool, size_t count)
 {
-    size_t total = lfp_pool_total(pool), have = lfp_table_count(&pool->slots.objects);
+    size_t slot_bytes = lfp_slots_stride(&pool->slots) + sizeof(lfpool_entry);
+    void *probe = count <= SIZE_MAX / slot_bytes ? lfp_os_map(count * slot_bytes, true) : NULL;
+    if (probe)
+        lfp_os_unmap(probe, count * slot_bytes);
+    return probe != NULL;
+}
+
+/* Asks the system about a large request as a whole. Step by step, a hopeless one would fill the
+ * machine's memory before it failed. */
+static bool is_affordable(lfpool *pool, size_t count)
+{
+    lfp_table *objects = &pool->slots.objects;
+    size_t total = lfp_pool_total(pool), have = lfp_table_count(objects);
     size_t wanted = total + lfp_min(count, slot_limit(pool) - total);
     if (wanted <= have + largest_step(pool))
         return true;
-    size_t slot_bytes = lfp_slots_stride(&pool->slots) + sizeof(lfpool_entry);
-    void *probe = wanted - have <= SIZE_MAX / slot_bytes
-                      ? lfp_os_map((wanted - have) * slot_bytes, true)
-                      : NULL;
-    if (probe)
-        lfp_os_unmap(probe, (wanted - have) * slot_bytes);
-    return probe != NULL;
+    /* The last block has its address space already, which a probe would count a second time. */
+    size_t mapped = lfp_min(wanted, lfp_table_block_of(objects, lfp_max(have, 1) - 1).end);
+    return (mapped == wanted || could_map(pool, wanted - mapped)) &&
+           lfp_table_extend(objects, mapped);
 }
 
 /* Gets all the memory that slots up to `extent` can ever need, so that no later call must. */

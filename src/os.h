@@ -35,14 +35,15 @@ bool lfp_os_barrier_prepare(void);
 /* Acts as a full fence on every thread of the process. False if the system refuses. */
 bool lfp_os_barrier(void);
 
-/* Prepares lfp_os_watch_thread(), and has `in_child` run in the child of a fork. Every call passes
- * the same functions, which are not called once the library is unloaded. */
-bool lfp_os_watch_prepare(void (*on_exit)(void), void (*in_child)(void));
+/* The first prepares lfp_os_watch_thread(); the second has `in_child` run in the child of a fork.
+ * Every call passes the same function, which is not called once the library is unloaded. */
+bool lfp_os_watch_prepare(void (*on_exit)(void));
+bool lfp_os_watch_forks(void (*in_child)(void));
 
 /* Has `on_exit` run on the calling thread when it exits. */
 bool lfp_os_watch_thread(void);
 
-/* Whether no other copy of the library was loaded before this one. For 64-bit Linux alone. */
+/* Whether this copy of the library is the earliest that is still loaded. For 64-bit Linux alone. */
 bool lfp_os_is_first_copy(void);
 
 /* One word for each thread, 0 at first, that lasts through all its exit functions. Only a watched

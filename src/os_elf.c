@@ -7,33 +7,44 @@
 #include <link.h>
 #include <string.h>
 
-/* Unlike a symbol, a note is found however its module was linked or stripped. */
-static const struct {
-    Elf64_Nhdr header;
-    char name[8];
-} own_note __attribute__((section(".note.lfpool"), aligned(4), used)) = {
-    {.n_namesz = sizeof "lfpool", .n_type = 1},
-    "lfpool",
-};
+/* Unlike a symbol, a note is found however its module was linked or stripped. It is assembly
+ * because a sanitizer would pad a variable, and a note has its exact size. */
+#define NOTE_OWNER "lfpool"
+__asm__(".pushsection .note.lfpool, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 7, 0, 1\n" /* the owner's size, no description, and a type */
+        ".asciz \"" NOTE_OWNER "\"\n"
+        ".balign 4\n"
+        ".popsection");
 
-static int find_note(struct dl_phdr_info *module, size_t size, void *found)
+static bool holds_note(const char *notes, const Elf64_Phdr *segment)
+{
+    return segment->p_type == PT_NOTE &&
+           memmem(notes, segment->p_memsz, NOTE_OWNER, sizeof NOTE_OWNER);
+}
+
+enum { NO_COPY, THIS_COPY, ANOTHER_COPY };
+
+/* Any result but NO_COPY ends the search. */
+static int find_copy(struct dl_phdr_info *module, size_t size, void *own_address)
 {
     (void)size;
-    const void **note = found;
-    for (size_t i = 0; i < module->dlpi_phnum && !*note; i++) {
+    bool has_note = false, is_own = false;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE)
-            *note = memmem((const void *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                           &own_note, sizeof own_note);
+        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        has_note |= holds_note((const char *)start, segment);
+        is_own |= segment->p_type == PT_LOAD && (uintptr_t)own_address - start < segment->p_memsz;
     }
-    return *note != NULL;
+    if (!has_note)
+        return NO_COPY;
+    return is_own ? THIS_COPY : ANOTHER_COPY;
 }
 
 bool lfp_os_is_first_copy(void)
 {
-    const void *first = NULL;
-    dl_iterate_phdr(find_note, (void *)&first);
-    return first == &own_note;
+    static char landmark;
+    return dl_iterate_phdr(find_copy, &landmark) == THIS_COPY;
 }
 
 #endif

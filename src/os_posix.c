@@ -100,6 +100,16 @@ bool lfp_os_barrier(void)
 }
 #endif
 
+bool lfp_os_watch_forks(void (*in_child)(void))
+{
+    /* Relaxed: if first calls race, it runs twice. */
+    static atomic_bool is_registered;
+    if (!LFPOOL_LOAD(&is_registered, relaxed) && pthread_atfork(NULL, NULL, in_child) != 0)
+        return false;
+    LFPOOL_STORE(&is_registered, true, relaxed);
+    return true;
+}
+
 /* The one key that the library uses, plus one; or 0. pthread_once could make a caller wait. */
 static _Atomic(uintptr_t) exit_key;
 static _Atomic(void (*)(void)) exit_function;
@@ -111,16 +121,14 @@ static void run_exit_function(void *unused)
     LFPOOL_LOAD(&exit_function, relaxed)();
 }
 
-bool lfp_os_watch_prepare(void (*on_exit)(void), void (*in_child)(void))
+bool lfp_os_watch_prepare(void (*on_exit)(void))
 {
     /* Relaxed: only lfp_os_watch_thread() uses the key. */
     if (LFPOOL_LOAD(&exit_key, relaxed))
         return true;
 
-    /* Racing first calls may each register it, and it may run twice. */
     pthread_key_t key;
-    if (pthread_atfork(NULL, NULL, in_child) != 0 ||
-        pthread_key_create(&key, run_exit_function) != 0)
+    if (pthread_key_create(&key, run_exit_function) != 0)
         return false;
     LFPOOL_STORE(&exit_function, on_exit, relaxed);
     uintptr_t none = 0;

@@ -104,9 +104,14 @@ static size_t load_raw_word(void)
     return (size_t)word;
 }
 
-bool lfp_os_watch_prepare(exit_function *on_exit, void (*in_child)(void))
+bool lfp_os_watch_forks(void (*in_child)(void))
 {
     (void)in_child;
+    return true;
+}
+
+bool lfp_os_watch_prepare(exit_function *on_exit)
+{
     DWORD none = TLS_OUT_OF_INDEXES;
     if (load_word_index() != none)
         return true;

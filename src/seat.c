@@ -56,12 +56,25 @@ static void vacate_other_seats(void)
     for (size_t seat = 1; seat < lfp_table_count(&own_seats.words); seat++)
         if (seat != own && !lfp_seat_is_vacant(&own_seats, seat))
             vacate_seat(seat);
+    /* A thread may have been halfway through vacate_seat(). Relaxed: the child has one thread. */
+    LFPOOL_RMW(fetch_add, &own_seats.vacancies, 1, relaxed);
     lfp_usher_forget_other_threads();
 }
 
+#ifndef _WIN32
+/* At load, so that the fork handler runs before the program's, which may start threads; and as a
+ * forked child may find the loader's lock held. Create repeats both, in case it comes first. */
+__attribute__((constructor(101))) static void prepare_for_forks(void)
+{
+    lfp_os_watch_forks(vacate_other_seats);
+    lfp_usher_row();
+}
+#endif
+
 lfp_seats *lfp_seats_prepare(void)
 {
-    return lfp_os_watch_prepare(vacate_own_seat, vacate_other_seats) ? &own_seats : NULL;
+    bool is_ready = lfp_os_watch_forks(vacate_other_seats) && lfp_os_watch_prepare(vacate_own_seat);
+    return is_ready ? &own_seats : NULL;
 }
 
 static size_t take_free_seat(void)

@@ -152,9 +152,14 @@ bool lfp_os_barrier(void)
     return true;
 }
 
-bool lfp_os_watch_prepare(void (*on_exit)(void), void (*in_child)(void))
+bool lfp_os_watch_forks(void (*in_child)(void))
 {
     (void)in_child;
+    return true;
+}
+
+bool lfp_os_watch_prepare(void (*on_exit)(void))
+{
     exit_function = on_exit;
     return true;
 }

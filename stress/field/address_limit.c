@@ -83,6 +83,16 @@ START_TEST(refused_reserve_costs_no_capacity)
 }
 END_TEST
 
+START_TEST(initial_objects_may_take_most_of_the_room)
+{
+    enum { MIB = 1 << 20, ROOM = 64, OBJECTS = 48 };
+    limit_address_space((size_t)ROOM * MIB);
+    lfpool *pool = create_pool((lfpool_config){.object_size = MIB, .initial_objects = OBJECTS});
+    ck_assert_uint_eq(lfpool_get_stats(pool).total, OBJECTS);
+    lfpool_destroy(pool);
+}
+END_TEST
+
 START_TEST(pool_in_a_buffer_gives_its_whole_budget_at_the_limit)
 {
     lfpool_config config = {.object_size = 64, .max_objects = 1000};
@@ -122,6 +132,7 @@ TCase *address_limit_case(void)
     tcase_add_test(tests, at_the_limit_acquire_gives_null_and_release_still_works);
     tcase_add_test(tests, create_fails_cleanly_at_the_limit_and_works_once_there_is_room);
     tcase_add_test(tests, refused_reserve_costs_no_capacity);
+    tcase_add_test(tests, initial_objects_may_take_most_of_the_room);
     tcase_add_test(tests, pool_in_a_buffer_gives_its_whole_budget_at_the_limit);
     tcase_add_test(tests, small_pools_leave_the_process_room_of_its_own);
     return tests;

@@ -2,16 +2,19 @@ FIELD_DIR := $(BUILD)/stress/field
 FIELD := $(FIELD_DIR)/field
 FIELD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/fiber.c,$(wildcard stress/field/*.c)))
 FIELD_WRAPPED := mmap munmap mprotect calloc free pthread_key_create pthread_setspecific
-FIELD_PROGRAMS := $(addprefix $(FIELD_DIR)/,archive_plugin.so shared_plugin.so tls_filler.so \
-    fiber-gcc fiber-clang patient-address patient-thread) field-patient-address field-patient-valgrind
+FIELD_PROGRAMS := $(addprefix $(FIELD_DIR)/,archive_plugin.so shared_plugin.so static_tls_plugin.so \
+    tls_filler.so fiber-gcc fiber-clang patient-address patient-thread) \
+    field-patient-address field-patient-valgrind
 
 .PHONY: field field-core field-programs field-patient-address field-patient-valgrind
 
 $(FIELD): $(FIELD_OBJECTS) $(LIB)
 	$(C11) $(LDFLAGS) $(FIELD_WRAPPED:%=-Wl,--wrap=%) $^ $(shell pkg-config --libs check) -ldl -o $@
 
-$(FIELD_DIR)/archive_plugin.so: stress/field/fixtures/plugin.c $(LIB) | $(FIELD)
-	$(C11) -fPIC -shared $(LDFLAGS) $^ -o $@
+$(FIELD_DIR)/static_tls_plugin.so: private PLUGIN_FLAGS := -DLFPOOL_STATIC_TLS
+$(FIELD_DIR)/archive_plugin.so $(FIELD_DIR)/static_tls_plugin.so: stress/field/fixtures/plugin.c \
+    $(LIB) | $(FIELD)
+	$(C11) $(PLUGIN_FLAGS) -fPIC -shared $(LDFLAGS) $^ -o $@
 
 $(FIELD_DIR)/shared_plugin.so: stress/field/fixtures/plugin.c $(SHARED_LIB) | $(FIELD)
 	$(C11) -fPIC -shared -Wl,-rpath,'$$ORIGIN/../..' $(LDFLAGS) $^ -o $@

@@ -1,4 +1,6 @@
 /* A forked child has the caches of threads that did not come with it, and that count as exited. */
+#define _GNU_SOURCE
+#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,10 +51,80 @@ START_TEST(forked_child_uses_its_own_copy_of_the_pool)
 }
 END_TEST
 
+static lfpool *engines_pool;
+static resident engines_worker;
+
+/* A batch call, as those find the cache by the thread's address, which a new thread may reuse. */
+static void use_once(void *pool)
+{
+    void *object;
+    QUIETLY_ASSERT(lfpool_acquire_n(pool, &object, 1) == LFPOOL_OK);
+    QUIETLY_ASSERT(lfpool_release_n(pool, &object, 1) == LFPOOL_OK);
+}
+
+static void start_worker(void)
+{
+    resident_start(&engines_worker);
+    resident_run(&engines_worker, use_once, engines_pool);
+}
+
+static void note_lane(void *lane)
+{
+    use_once(engines_pool);
+    *(lfpool_lane **)lane = lfpool_thread_lane(engines_pool);
+}
+
+START_TEST(worker_that_a_fork_handler_restarts_has_a_cache_of_its_own)
+{
+    ck_assert_int_eq(pthread_atfork(NULL, NULL, start_worker), 0);
+    engines_pool = create_pool((lfpool_config){.object_size = 64});
+    start_worker();
+
+    pid_t child = fork();
+    if (child == 0) {
+        lfpool_lane *own, *workers;
+        note_lane(&own);
+        resident_run(&engines_worker, note_lane, (void *)&workers);
+        ck_assert(own != workers && (void *)workers != engines_pool);
+        _exit(EXIT_SUCCESS);
+    }
+    assert_child_succeeds(child);
+    resident_exit(&engines_worker);
+    lfpool_destroy(engines_pool);
+}
+END_TEST
+
+static void create_in_child(void *unused)
+{
+    (void)unused;
+    pid_t child = fork();
+    if (child == 0) {
+        lfpool_destroy(create_pool((lfpool_config){.object_size = 64}));
+        _exit(EXIT_SUCCESS);
+    }
+    assert_child_succeeds(child);
+}
+
+static int fork_on_another_thread(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module, (void)size;
+    run_on_thread(create_in_child, unused);
+    return 1;
+}
+
+/* As an unwinder or a profiler may hold it. glibc leaves it locked in the child. */
+START_TEST(child_creates_its_first_pool_though_the_loader_was_locked)
+{
+    ck_assert_int_eq(dl_iterate_phdr(fork_on_another_thread, NULL), 1);
+}
+END_TEST
+
 TCase *fork_case(void)
 {
     TCase *tests = tcase_create("fork");
     tcase_set_tags(tests, TAG_UNSANITIZED); /* TSan allows no new thread after such a fork */
     tcase_add_loop_test(tests, forked_child_uses_its_own_copy_of_the_pool, 0, 2);
+    tcase_add_test(tests, worker_that_a_fork_handler_restarts_has_a_cache_of_its_own);
+    tcase_add_test(tests, child_creates_its_first_pool_though_the_loader_was_locked);
     return tests;
 }

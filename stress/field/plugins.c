@@ -12,7 +12,8 @@
 #include "fixtures/plugin.h"
 #include "support.h"
 
-static const char *const paths[] = {"./archive_plugin.so", "./shared_plugin.so"};
+static const char *const paths[] = {"./archive_plugin.so", "./shared_plugin.so",
+                                    "./static_tls_plugin.so"};
 
 static bool is_loaded(const void *address)
 {
@@ -30,6 +31,7 @@ static void load_use_and_unload(const char *path, resident *worker)
     void *library_code = dlsym(module, "lfpool_create");
     QUIETLY_ASSERT(plugin && is_loaded(library_code) && plugin->start());
     plugin->use(NULL);
+    QUIETLY_ASSERT(plugin->is_inline(plugin->own_pool()));
     resident_run(worker, plugin->use, NULL);
     QUIETLY_ASSERT(plugin->stop() == 2);
     QUIETLY_ASSERT(dlclose(module) == 0 && !is_loaded(library_code));
@@ -61,7 +63,7 @@ START_TEST(reloading_uses_up_neither_keys_nor_memory)
 }
 END_TEST
 
-enum { MODULES = 3 };
+enum { MODULES = 4 };
 
 static void use_in_host(void *pool)
 {
@@ -77,7 +79,7 @@ static void assert_caches_released(const lfpool *pool, size_t count, uint64_t ea
 }
 
 /* This program and each plugin hold a copy of the library, and make a pool. Each has a thread that
- * is first in its own pool, so all three have the same seat. The program makes its pool before the
+ * is first in its own pool, so all have the same seat. The program makes its pool before the
  * plugins do, or after. */
 START_TEST(threads_never_share_a_cache_in_the_pool_of_another_copy)
 {
@@ -124,11 +126,46 @@ START_TEST(hosts_pool_outlives_a_plugin_that_used_it)
     resident_start(&worker);
     resident_run(&worker, plugin->use, pool);
     assert_caches_released(pool, 2, 1);
+    QUIETLY_ASSERT(plugin->is_inline(pool));
 
     QUIETLY_ASSERT(dlclose(module) == 0);
     resident_exit(&worker);
     assert_no_slot_is_lost(pool);
     lfpool_destroy(pool);
+}
+END_TEST
+
+static pthread_key_t last_round_key;
+static const plugin_calls *late_plugin;
+
+static void use_in_last_round(void *rounds)
+{
+    if (++*(int *)rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
+        pthread_setspecific(last_round_key, rounds);
+    else
+        use_in_host(late_plugin->own_pool());
+}
+
+static void leave_it_to_the_last_round(void *rounds)
+{
+    *(int *)rounds = 0;
+    pthread_setspecific(last_round_key, rounds);
+}
+
+START_TEST(threads_whose_exits_go_unseen_pass_on_their_cache_in_a_plugins_pool)
+{
+    void *module = dlopen(paths[_i], RTLD_NOW);
+    late_plugin = module ? dlsym(module, "plugin") : NULL;
+    QUIETLY_ASSERT(late_plugin && late_plugin->start());
+    ck_assert_int_eq(pthread_key_create(&last_round_key, use_in_last_round), 0);
+    late_plugin->use(NULL);
+    for (int i = 0, rounds; i < 10; i++)
+        run_on_thread(leave_it_to_the_last_round, &rounds);
+
+    lfpool_cache_stats caches[2];
+    ck_assert_uint_eq(lfpool_get_cache_stats(late_plugin->own_pool(), caches, 2), 2);
+    ck_assert(caches[1].id == 2 && caches[1].releases == 10);
+    late_plugin->stop();
 }
 END_TEST
 
@@ -166,5 +203,7 @@ TCase *plugins_case(void)
     tcase_add_loop_test(tests, plugin_loads_when_static_tls_is_used_up, 0, 2);
     tcase_add_loop_test(tests, hosts_pool_outlives_a_plugin_that_used_it, 0, 2);
     tcase_add_loop_test(tests, threads_never_share_a_cache_in_the_pool_of_another_copy, 0, 2);
+    tcase_add_loop_test(tests, threads_whose_exits_go_unseen_pass_on_their_cache_in_a_plugins_pool,
+                        0, 2);
     return tests;
 }

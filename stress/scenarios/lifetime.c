@@ -8,8 +8,8 @@
 enum { MAX_LIFETIME = 5, MAX_VOLLEY = 32 };
 
 typedef struct bullet {
-    token *object;
-    lfpool_handle handle; /* 0 while there is none */
+    token *object;        /* NULL while there is none */
+    lfpool_handle handle; /* 0 if nobody asked for it, though the bullet has one */
     atomic_uint hits;     /* relaxed: barriers order it, and it hides no race */
 } bullet;
 
@@ -34,8 +34,8 @@ static void fire(bullet *bullets, worker *self)
     REQUIRE(worker_take(self, volley_size));
     for (bullet *each = bullets; self->held; each++) {
         each->object = worker_give(self, self->tested->departure);
-        each->handle = lfpool_handle_of(self->tested->pool, each->object);
-        REQUIRE(each->handle);
+        if (one_in(&self->die, 2))
+            each->handle = lfpool_handle_of(self->tested->pool, each->object);
     }
 }
 
@@ -45,10 +45,11 @@ static void shoot_at(size_t owner, worker *self)
     for (size_t shots = volley_size / 2 + 1; shots; shots--) {
         bullet *aim = &volleys[owner][roll_between(&self->die, 0, lifetime - 1)]
                               [roll_between(&self->die, 0, volley_size - 1)];
-        if (!aim->handle)
+        if (!aim->object)
             continue;
-        lfpool_result result = one_in(&self->die, 2) ? lfpool_retire(pool, aim->handle)
-                                                     : lfpool_release(pool, aim->object);
+        lfpool_result result = aim->handle && one_in(&self->die, 2)
+                                   ? lfpool_retire(pool, aim->handle)
+                                   : lfpool_release(pool, aim->object);
         REQUIRE(result == LFPOOL_OK || result == LFPOOL_NOT_LIVE);
         atomic_fetch_add_explicit(&aim->hits, result == LFPOOL_OK, memory_order_relaxed);
     }
@@ -59,11 +60,13 @@ static size_t judge(bullet *bullets, lfpool *pool, bool is_due)
 {
     size_t gone = 0;
     for (bullet *each = bullets; each < bullets + volley_size; each++) {
-        if (!each->handle)
+        if (!each->object)
             continue;
         REQUIRE(each->hits <= 1);
         bool survives = !is_due && !each->hits;
-        REQUIRE(lfpool_resolve(pool, each->handle) == (survives ? each->object : NULL));
+        REQUIRE((lfpool_handle_of(pool, each->object) != 0) == survives);
+        REQUIRE(!each->handle ||
+                lfpool_resolve(pool, each->handle) == (survives ? each->object : NULL));
         if (!survives) {
             *each = (bullet){0};
             gone++;

@@ -159,6 +159,14 @@ the_amalgamation_builds_alone_without_warnings() {
     works ./cxx
 }
 
+a_plugin_made_from_the_amalgamation_exports_no_internals() {
+    make_here amalgamation AMALGAMATION="$PWD/lfpool"
+    $CC -std=c11 -fPIC -shared -pthread lfpool/lfpool.c -o plugin.so
+    nm -D --defined-only --format=just-symbols plugin.so >names
+    grep -x lfpool_create names
+    finds_nothing -v '^lfpool_' names
+}
+
 # A sanitizer's runtime cannot be loaded late, so this one is always a plain build.
 python_calls_the_shared_library_through_ctypes() {
     install_here ${SANITIZER:+SANITIZE= BUILD="$PWD/plain"}
@@ -179,4 +187,5 @@ run_tests \
     an_install_by_cmake_serves_find_package_and_pkg_config \
     fetch_content_builds_it_from_a_git_url \
     the_amalgamation_builds_alone_without_warnings \
+    a_plugin_made_from_the_amalgamation_exports_no_internals \
     python_calls_the_shared_library_through_ctypes
