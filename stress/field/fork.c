@@ -74,11 +74,14 @@ static void note_lane(void *lane)
     *(lfpool_lane **)lane = lfpool_thread_lane(engines_pool);
 }
 
+/* With a worker in the parent too, the child's gets the stack of one that is gone. */
 START_TEST(worker_that_a_fork_handler_restarts_has_a_cache_of_its_own)
 {
     ck_assert_int_eq(pthread_atfork(NULL, NULL, start_worker), 0);
     engines_pool = create_pool((lfpool_config){.object_size = 64});
-    start_worker();
+    bool parent_has_worker = _i;
+    if (parent_has_worker)
+        start_worker();
 
     pid_t child = fork();
     if (child == 0) {
@@ -89,7 +92,8 @@ START_TEST(worker_that_a_fork_handler_restarts_has_a_cache_of_its_own)
         _exit(EXIT_SUCCESS);
     }
     assert_child_succeeds(child);
-    resident_exit(&engines_worker);
+    if (parent_has_worker)
+        resident_exit(&engines_worker);
     lfpool_destroy(engines_pool);
 }
 END_TEST
@@ -124,7 +128,7 @@ TCase *fork_case(void)
     TCase *tests = tcase_create("fork");
     tcase_set_tags(tests, TAG_UNSANITIZED); /* TSan allows no new thread after such a fork */
     tcase_add_loop_test(tests, forked_child_uses_its_own_copy_of_the_pool, 0, 2);
-    tcase_add_test(tests, worker_that_a_fork_handler_restarts_has_a_cache_of_its_own);
+    tcase_add_loop_test(tests, worker_that_a_fork_handler_restarts_has_a_cache_of_its_own, 0, 2);
     tcase_add_test(tests, child_creates_its_first_pool_though_the_loader_was_locked);
     return tests;
 }
