@@ -82,7 +82,8 @@ const scenario scenarios[] = {
      .initial = 3, .cap = 3},
     {"stray-moves", 2, {"get2 exit | put", "get put | get", "open hoard starve | feed get"},
      .initial = 3, .cap = 3},
-    {"stray-behind-search", 2, {"open | get", "open open get put previous hoard | get put next get"},
+    {"stray-behind-search", 2,
+     {"open | get", "open open get put previous hoard | get put next get"},
      .initial = 2, .cap = 2},
 
     /* Thread exit. */
