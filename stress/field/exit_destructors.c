@@ -22,50 +22,45 @@ enum { DEPARTURES_PER_ROUND = 4, DEPARTURES = DEPARTURES_PER_ROUND * LAST_ROUND 
 enum { UNSEEN_DEPARTURE = DEPARTURES - 1 };
 
 static lfpool *pool;
-static pthread_key_t key;
+static parting farewell;
 static departure manner;
-static int rounds_run, uses_at_exit;
+static int uses_at_exit;
 
-static void at_thread_exit(void *mark)
+static void use_pool(void *unused)
 {
-    if (++rounds_run < manner.round) {
-        pthread_setspecific(key, mark);
-        return;
-    }
+    (void)unused;
     cycle_objects(pool, OBJECTS);
+}
+
+static void at_thread_exit(void *unused)
+{
+    use_pool(unused);
     uses_at_exit++;
 }
 
-static void live(void *mark)
+static void live(void *unused)
 {
-    rounds_run = 0;
-    pthread_setspecific(key, mark);
+    parting_arm(&farewell);
     if (!manner.is_first_use)
-        cycle_objects(pool, OBJECTS);
+        use_pool(unused);
 }
 
 static void run_departures(int number, size_t cap)
 {
     manner = (departure){number & 1, number & 2, 1 + number / DEPARTURES_PER_ROUND};
     if (!manner.after_library)
-        ck_assert_int_eq(pthread_key_create(&key, at_thread_exit), 0);
+        parting_init(&farewell, manner.round, at_thread_exit, NULL);
     pool = create_pool((lfpool_config){.object_size = 64, .max_objects = cap});
     cycle_objects(pool, 1);
     if (manner.after_library)
-        ck_assert_int_eq(pthread_key_create(&key, at_thread_exit), 0);
+        parting_init(&farewell, manner.round, at_thread_exit, NULL);
 
     for (int i = 0; i < THREADS; i++)
-        run_on_thread(live, &manner);
+        run_on_thread(live, NULL);
 
     ck_assert_int_eq(uses_at_exit, THREADS);
     ck_assert_uint_eq(lfpool_get_stats(pool).acquires,
                       1 + (uint64_t)THREADS * OBJECTS * (manner.is_first_use ? 1 : 2));
-}
-
-static void live_plainly(void *unused)
-{
-    (void)unused;
-    cycle_objects(pool, OBJECTS);
 }
 
 START_TEST(capped_pool_stays_exact_when_used_from_exit_destructors)
@@ -81,7 +76,7 @@ START_TEST(objects_cached_by_exit_destructors_are_reused)
     run_departures(_i, 0);
     ck_assert_uint_lt(lfpool_get_cache_stats(pool, NULL, 0), 5);
     if (_i == UNSEEN_DEPARTURE)
-        run_on_thread(live_plainly, NULL);
+        run_on_thread(use_pool, NULL);
     assert_no_slot_is_lost(pool);
     ck_assert_uint_eq(lfpool_destroy(pool), 0);
 }

@@ -1,5 +1,6 @@
 /* Hot reloading: a library's exit destructor may outlive its code, and its keys and static TLS are
- * scarce. Each test runs on a plugin that holds the archive, and on one that needs liblfpool.so. */
+ * scarce. Each test runs on a plugin that holds the archive, and on one that needs liblfpool.so. A
+ * third, built with LFPOOL_STATIC_TLS, joins them where copies share pools. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -21,18 +22,32 @@ static bool is_loaded(const void *address)
     return dladdr(address, &found) != 0;
 }
 
-/* The worker outlives the plugin. */
-static void load_use_and_unload(const char *path, resident *worker)
+static void *load(const char *path)
 {
     void *module = dlopen(path, RTLD_NOW);
     if (!module)
         ck_abort_msg("%s", dlerror());
-    const plugin_calls *plugin = dlsym(module, "plugin");
+    return module;
+}
+
+static const plugin_calls *calls_of(void *module)
+{
+    const plugin_calls *calls = dlsym(module, "plugin");
+    QUIETLY_ASSERT(calls);
+    return calls;
+}
+
+/* The worker outlives the plugin. */
+static void load_use_and_unload(const char *path, resident *worker)
+{
+    void *module = load(path);
+    const plugin_calls *plugin = calls_of(module);
     void *library_code = dlsym(module, "lfpool_create");
-    QUIETLY_ASSERT(plugin && is_loaded(library_code) && plugin->start());
-    plugin->use(NULL);
-    QUIETLY_ASSERT(plugin->is_inline(plugin->own_pool()));
-    resident_run(worker, plugin->use, NULL);
+    QUIETLY_ASSERT(is_loaded(library_code) && plugin->start());
+    lfpool *pool = plugin->own_pool();
+    plugin->use(pool);
+    QUIETLY_ASSERT(plugin->is_inline(pool));
+    resident_run(worker, plugin->use, pool);
     QUIETLY_ASSERT(plugin->stop() == 2);
     QUIETLY_ASSERT(dlclose(module) == 0 && !is_loaded(library_code));
 }
@@ -63,12 +78,7 @@ START_TEST(reloading_uses_up_neither_keys_nor_memory)
 }
 END_TEST
 
-enum { MODULES = 4 };
-
-static void use_in_host(void *pool)
-{
-    cycle_objects(pool, 1);
-}
+enum { MODULES = 1 + sizeof paths / sizeof *paths };
 
 static void assert_caches_released(const lfpool *pool, size_t count, uint64_t each)
 {
@@ -84,13 +94,12 @@ static void assert_caches_released(const lfpool *pool, size_t count, uint64_t ea
 START_TEST(threads_never_share_a_cache_in_the_pool_of_another_copy)
 {
     lfpool *pools[MODULES] = {0};
-    job *uses[MODULES] = {use_in_host};
+    job *uses[MODULES] = {use_briefly};
     if (_i == 0)
         pools[0] = create_pool((lfpool_config){.object_size = 64});
     for (size_t i = 1; i < MODULES; i++) {
-        void *module = dlopen(paths[i - 1], RTLD_NOW);
-        const plugin_calls *plugin = module ? dlsym(module, "plugin") : NULL;
-        QUIETLY_ASSERT(plugin && plugin->start());
+        const plugin_calls *plugin = calls_of(load(paths[i - 1]));
+        QUIETLY_ASSERT(plugin->start());
         pools[i] = plugin->own_pool();
         uses[i] = plugin->use;
     }
@@ -119,9 +128,8 @@ START_TEST(hosts_pool_outlives_a_plugin_that_used_it)
 {
     lfpool *pool = create_pool((lfpool_config){.object_size = 64});
     cycle_objects(pool, 1);
-    void *module = dlopen(paths[_i], RTLD_NOW);
-    const plugin_calls *plugin = module ? dlsym(module, "plugin") : NULL;
-    QUIETLY_ASSERT(plugin);
+    void *module = load(paths[_i]);
+    const plugin_calls *plugin = calls_of(module);
     resident worker;
     resident_start(&worker);
     resident_run(&worker, plugin->use, pool);
@@ -135,37 +143,21 @@ START_TEST(hosts_pool_outlives_a_plugin_that_used_it)
 }
 END_TEST
 
-static pthread_key_t last_round_key;
-static const plugin_calls *late_plugin;
-
-static void use_in_last_round(void *rounds)
-{
-    if (++*(int *)rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
-        pthread_setspecific(last_round_key, rounds);
-    else
-        use_in_host(late_plugin->own_pool());
-}
-
-static void leave_it_to_the_last_round(void *rounds)
-{
-    *(int *)rounds = 0;
-    pthread_setspecific(last_round_key, rounds);
-}
-
 START_TEST(threads_whose_exits_go_unseen_pass_on_their_cache_in_a_plugins_pool)
 {
-    void *module = dlopen(paths[_i], RTLD_NOW);
-    late_plugin = module ? dlsym(module, "plugin") : NULL;
-    QUIETLY_ASSERT(late_plugin && late_plugin->start());
-    ck_assert_int_eq(pthread_key_create(&last_round_key, use_in_last_round), 0);
-    late_plugin->use(NULL);
-    for (int i = 0, rounds; i < 10; i++)
-        run_on_thread(leave_it_to_the_last_round, &rounds);
+    const plugin_calls *plugin = calls_of(load(paths[_i]));
+    QUIETLY_ASSERT(plugin->start());
+    lfpool *pool = plugin->own_pool();
+    parting farewell;
+    parting_init(&farewell, PTHREAD_DESTRUCTOR_ITERATIONS, use_briefly, pool);
+    plugin->use(pool);
+    for (int i = 0; i < 10; i++)
+        run_on_thread(parting_arm, &farewell);
 
     lfpool_cache_stats caches[2];
-    ck_assert_uint_eq(lfpool_get_cache_stats(late_plugin->own_pool(), caches, 2), 2);
+    ck_assert_uint_eq(lfpool_get_cache_stats(pool, caches, 2), 2);
     ck_assert(caches[1].id == 2 && caches[1].releases == 10);
-    late_plugin->stop();
+    plugin->stop();
 }
 END_TEST
 

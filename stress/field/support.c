@@ -47,6 +47,33 @@ void run_on_thread(job *work, void *argument)
     resident_exit(&thread);
 }
 
+void use_briefly(void *pool)
+{
+    cycle_objects(pool, 1);
+}
+
+static void run_parting_round(void *argument)
+{
+    parting *self = argument;
+    if (++self->rounds_run < self->round)
+        pthread_setspecific(self->key, self);
+    else
+        self->work(self->argument);
+}
+
+void parting_init(parting *self, int round, job *work, void *argument)
+{
+    *self = (parting){.work = work, .argument = argument, .round = round};
+    ck_assert_int_eq(pthread_key_create(&self->key, run_parting_round), 0);
+}
+
+void parting_arm(void *self)
+{
+    parting *armed = self;
+    armed->rounds_run = 0;
+    pthread_setspecific(armed->key, armed);
+}
+
 static void *serve(void *argument)
 {
     resident *self = argument;

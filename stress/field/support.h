@@ -23,6 +23,21 @@ typedef void job(void *argument);
 /* Runs the job on a new thread, and joins it. */
 void run_on_thread(job *work, void *argument);
 
+/* A job: acquires one object from the pool, and releases it. */
+void use_briefly(void *pool);
+
+/* A job for a thread's exit destructors, in one of their rounds. They run in the order in which
+ * their keys were made. One thread at a time may arm it. */
+typedef struct parting {
+    pthread_key_t key;
+    job *work;
+    void *argument;
+    int round, rounds_run;
+} parting;
+
+void parting_init(parting *self, int round, job *work, void *argument);
+void parting_arm(void *self); /* a job */
+
 /* A thread that stays alive between jobs. */
 typedef struct resident {
     pthread_t thread;

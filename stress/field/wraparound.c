@@ -115,11 +115,6 @@ START_TEST(lane_works_and_can_be_robbed_when_its_counters_wrap)
 }
 END_TEST
 
-static void use_briefly(void *pool)
-{
-    cycle_objects(pool, 1);
-}
-
 START_TEST(exited_threads_caches_are_reused_when_their_tenancy_wraps)
 {
     lfpool *pool = create_pool((lfpool_config){.object_size = OBJECT_SIZE});
