@@ -104,7 +104,9 @@ bool lfp_os_watch_forks(void (*in_child)(void))
 {
     /* Relaxed: if first calls race, it runs twice. */
     static atomic_bool is_registered;
-    if (!LFPOOL_LOAD(&is_registered, relaxed) && pthread_atfork(NULL, NULL, in_child) != 0)
+    if (LFPOOL_LOAD(&is_registered, relaxed))
+        return true;
+    if (pthread_atfork(NULL, NULL, in_child) != 0)
         return false;
     LFPOOL_STORE(&is_registered, true, relaxed);
     return true;

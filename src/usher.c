@@ -29,7 +29,7 @@ const lfpool_usher lfp_own_usher = {directory, own_offset};
 
 size_t lfp_usher_row(void)
 {
-    /* The first answer stands, though an earlier copy be unloaded. Relaxed: it is all that is told.
+    /* The first answer stands, though an earlier copy be unloaded. Relaxed: it publishes nothing.
      */
     static _Atomic(size_t) row_plus_one;
     size_t unknown = 0;
@@ -53,9 +53,10 @@ static void list_own_offset(size_t offset)
 LFP_NOINLINE void lfp_usher_set_seat(size_t seat)
 {
     lfp_os_set_thread_word(seat);
+    size_t offset = offset_of_seat(seat);
     if (lfp_usher_row() == 0)
-        lfpool_detail_seat_offset = own_offset();
-    list_own_offset(own_offset());
+        lfpool_detail_seat_offset = offset;
+    list_own_offset(offset);
 }
 
 size_t lfp_usher_inherited_seat(void)

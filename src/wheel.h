@@ -29,8 +29,8 @@ typedef struct lfp_timer {
 
 typedef struct lfp_timer_list {
     uint32_t first, last;
-    uint32_t trailer,
-        lead; /* the timer that is to hint at the next one, and the appends since it was chosen */
+    uint32_t trailer; /* the timer that is to hint at the next one */
+    uint32_t lead;    /* the appends since it was chosen */
 } lfp_timer_list;
 
 typedef struct lfp_wheel {

@@ -12,6 +12,7 @@
 enum { SHARED = THREADS, DOOMED, OWNERS };
 
 void ledger_reset(void);
+void ledger_begin_phase(void);
 
 /* Fails the run if the object has an owner already. */
 void ledger_add(int owner, void *object);
@@ -32,7 +33,6 @@ void ledger_lower_demand(size_t count);
 size_t ledger_peak_demand(void);
 
 /* The sum of each thread's highest in this phase: no view of it, however stale, can show more. */
-void ledger_begin_phase(void);
 size_t ledger_worst_demand(void);
 
 #endif

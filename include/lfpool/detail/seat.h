@@ -34,7 +34,8 @@ LFPOOL_DETAIL lfpool_usher *lfpool_usher_of(void *pool)
 
 #ifdef LFPOOL_HAS_THREAD_POINTER
 
-/* The thread pointer, moved clear of the offset's bits. It is even. */
+/* The thread pointer, moved clear of the offset's bits. Its own lowest bit is zero, and is one of
+ * them. */
 LFPOOL_DETAIL uint64_t lfpool_thread_key(void)
 {
     uint64_t pointer;
