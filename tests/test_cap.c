@@ -57,6 +57,19 @@ TEST_EACH(sleeper_with_one_of_32_leaves_the_other_31, VARIANTS)
     REQUIRE_EQ(lfpool_destroy(route.pool), 2);
 }
 
+TEST(theft_fails_for_lack_of_memory_once_the_barrier_is_forbidden)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 64, .max_objects = 1));
+    struct route owner = route_to(pool, true), thief = route_to(pool, true);
+    route_give(owner, route_take(owner, 1), 1);
+
+    refuse_system_call("membarrier", EPERM);
+    void *object;
+    REQUIRE_EQ(route_acquire_n(thief, &object, 1), LFPOOL_NO_MEMORY);
+    require_room_for(owner, 1);
+    REQUIRE_EQ(lfpool_destroy(pool), 0);
+}
+
 static void fill_cache(size_t index, void *pool)
 {
     (void)index;
