@@ -1,6 +1,6 @@
 # The benchmark. docs/benchmarks.md has the method.
 
-.PHONY: bench bench-programs bench-check bench-publish
+.PHONY: bench bench-mimalloc3 bench-programs bench-check bench-publish
 
 BENCH := $(BUILD)/bench
 BENCH_RESULTS ?= $(BENCH)/results
@@ -18,6 +18,14 @@ packages.bench := g++ pkgconf libck-dev libjansson-dev gnuplot-nox fonts-dejavu-
     libbulletml-dev noiz2sa-data rrootage-data
 bench: bench-programs ## lfpool against its peers, in under 3 minutes; ARGS=--help lists the options
 	@$(BENCH)/bench $(ARGS)
+
+# Debian has only mimalloc 2.
+$(BENCH)/mimalloc3/lib/libmimalloc.so:
+	micromamba create -q -y -p $(abspath $(BENCH)/mimalloc3) -c conda-forge mimalloc=3.4
+
+packages.bench-mimalloc3 = $(packages.bench)
+bench-mimalloc3: bench-programs $(BENCH)/mimalloc3/lib/libmimalloc.so ## the same with mimalloc 3.4 too; needs micromamba
+	@$(BENCH)/bench --mimalloc-prefix $(BENCH)/mimalloc3 $(ARGS)
 
 packages.bench-check := g++ pkgconf libck-dev libjansson-dev gnuplot-nox fonts-dejavu-core jq \
     libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
