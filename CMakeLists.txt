@@ -9,12 +9,13 @@ project(lfpool VERSION ${VERSION} LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(LFPOOL_INSTALL "Install lfpool with the project" ${top_level})
+option(LFPOOL_DEBUG "Check the library's assertions" OFF)
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
 
 find_package(Threads REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
+file(GLOB sources CONFIGURE_DEPENDS src/*.c src/*/*.c)
 add_library(lfpool ${sources})
 add_library(lfpool::lfpool ALIAS lfpool)
 
@@ -29,6 +30,7 @@ set_target_properties(lfpool PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(lfpool PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(lfpool PUBLIC Threads::Threads)
+target_compile_definitions(lfpool PRIVATE $<$<BOOL:${LFPOOL_DEBUG}>:LFPOOL_DEBUG>)
 
 if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
     target_compile_options(lfpool PUBLIC "$<$<COMPILE_LANGUAGE:C>:/experimental:c11atomics>")

@@ -9,7 +9,7 @@ TRIPLET := $(shell $(CC) -dumpmachine 2>/dev/null)
 TARGET_OS := $(if $(filter %-mingw32 %-windows-gnu,$(TRIPLET)),windows,$(if \
     $(findstring -apple-,$(TRIPLET)),macos,elf))
 
-BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
+BUILD ?= build$(if $(SANITIZE),/$(SANITIZE),$(if $(DEBUG),/debug))
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow $(if $(WERROR),-Werror)
@@ -20,14 +20,30 @@ sanitize.valgrind := -DLFPOOL_VALGRIND
 SANITIZER := $(if $(SANITIZE),$(or $(sanitize.$(SANITIZE)),\
     $(error SANITIZE must be thread, address or valgrind)))
 
-COMMON_FLAGS = -Iinclude $(PTHREAD) $(WARNINGS) $(SANITIZER) $(CPPFLAGS)
+ASSERTIONS := $(if $(DEBUG)$(SANITIZE),-DLFPOOL_DEBUG)
+
+COMMON_FLAGS = -Iinclude $(PTHREAD) $(WARNINGS) $(SANITIZER) $(ASSERTIONS) $(CPPFLAGS)
 C11 = $(CC) -std=c11 $(COMMON_FLAGS) $(CFLAGS)
 CXX17 = $(CXX) -std=c++17 $(COMMON_FLAGS) $(CXXFLAGS)
 
-LIB_SOURCES := $(wildcard src/*.c)
+# Make shows its commands only with V=1. Otherwise a recipe names its step, in one line.
+ifndef V
+.SILENT:
+MAKEFLAGS += --no-print-directory
+endif
+step = @echo '== $(strip $1)'
+
+LIB_SOURCES := $(wildcard src/*.c src/*/*.c)
+LIB_PRIVATE_HEADERS := $(wildcard src/*.h src/*/*.h)
 LIB_HEADERS := $(wildcard include/lfpool/*.h include/lfpool/detail/*.h)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)
 LIB := $(BUILD)/liblfpool.a
+# For a program that compiles the library's sources itself.
+LIB_FILES := $(LIB_SOURCES) $(LIB_PRIVATE_HEADERS) $(LIB_HEADERS)
+
+# Tests link DEBUG_LIB, which has the assertions in every build.
+DEBUG_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/asserting/%.o)
+DEBUG_LIB := $(if $(ASSERTIONS),$(LIB),$(BUILD)/asserting/liblfpool.a)
 
 # SHARED_LIB is what a program links to, and SHARED_FILE holds the code.
 ifeq ($(TARGET_OS),windows)
@@ -53,7 +69,11 @@ all: $(LIB) $(SHARED_LIB) ## the static and shared libraries (the default)
 # Position-independent in the archive too, so that a plugin can hold it.
 lib_flags.elf := -fPIC -fvisibility=hidden -fno-semantic-interposition
 lib_flags.macos := -fvisibility=hidden
-$(LIB_OBJECTS): EXTRA_FLAGS := $(lib_flags.$(TARGET_OS))
+$(LIB_OBJECTS) $(DEBUG_OBJECTS): EXTRA_FLAGS := $(lib_flags.$(TARGET_OS))
+
+$(DEBUG_OBJECTS): $(BUILD)/asserting/%.o: %.c
+	@mkdir -p $(@D)
+	$(C11) -DLFPOOL_DEBUG $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -64,14 +84,18 @@ $(BUILD)/%.o: %.cpp
 	$(CXX17) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
 
 $(LIB): $(LIB_OBJECTS)
+$(BUILD)/asserting/liblfpool.a: $(DEBUG_OBJECTS)
+$(LIB) $(BUILD)/asserting/liblfpool.a:
 	rm -f $@
 	$(AR) rcs $@ $^
+	$(call step,built $@)
 
 ifeq ($(TARGET_OS),windows)
 # Compiled apart from the archive, whose users would otherwise export the API themselves.
-$(SHARED_LIB): $(LIB_SOURCES) $(LIB_HEADERS) $(wildcard src/*.h)
+$(SHARED_LIB): $(LIB_FILES)
 	@mkdir -p $(@D)
 	$(C11) -DLFPOOL_BUILD_DLL -shared -Wl,--out-implib,$@ $(LDFLAGS) $(LIB_SOURCES) -o $(SHARED_FILE)
+	$(call step,built $(SHARED_FILE))
 else
 shared_flags.elf := -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions
 shared_flags.macos := -install_name @rpath/$(SONAME) -current_version $(VERSION)
@@ -79,6 +103,7 @@ $(SHARED_LIB): $(LIB_OBJECTS)
 	$(C11) -shared $(shared_flags.$(TARGET_OS)) $(LDFLAGS) $^ -o $(SHARED_FILE)
 	ln -sf $(notdir $(SHARED_FILE)) $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
+	$(call step,built $@)
 endif
 
 clean: ## remove everything that was built
@@ -88,11 +113,12 @@ help: ## this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-20s %s\n", $$1, $$2 }' \
 	    $(filter-out %.d,$(MAKEFILE_LIST))
 	@echo
-	@echo 'SANITIZE=thread, address or valgrind builds into build/thread/, and so on.'
+	@echo 'DEBUG=1 builds the library with its assertions, into build/debug/.'
+	@echo 'SANITIZE=thread, address or valgrind does so too, into build/thread/ and so on.'
 	@echo 'BUILD=DIRECTORY builds elsewhere: give each CC, and each set of flags, its own.'
-	@echo 'WERROR=1 makes warnings errors.'
+	@echo 'WERROR=1 makes warnings errors, and V=1 shows every command.'
 	@echo './bootstrap TARGET first installs the packages that the target needs.'
 
 include $(filter-out build/%,$(wildcard */*.mk */*/*.mk .ci/*.mk))
--include $(wildcard $(BUILD)/src/*.d $(foreach top,tests stress bench examples,\
+-include $(wildcard $(foreach top,src asserting tests stress bench examples,\
     $(BUILD)/$(top)/*.d $(BUILD)/$(top)/*/*.d $(BUILD)/$(top)/*/*/*.d))

@@ -25,7 +25,7 @@ tidy: $(ALL_SOURCES:%=$(TIDY)/%.ok) ## clang-tidy, and clang's warnings, on all 
 
 $(TIDY)/%.c.ok: TIDY_LANGUAGE := -std=c11
 $(TIDY)/%.cpp.ok: TIDY_LANGUAGE := -std=c++17
-$(patsubst %,$(TIDY)/%.ok,src/os_windows.c $(wildcard tests/platform/windows_*.c)): \
+$(patsubst %,$(TIDY)/%.ok,$(wildcard src/os*windows.c src/os/windows.c tests/platform/windows_*.c)): \
     TIDY_FLAGS += --target=x86_64-w64-mingw32
 
 $(TIDY)/%.ok: % $(ALL_HEADERS) .clang-tidy

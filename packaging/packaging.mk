@@ -25,10 +25,10 @@ $(AMALGAMATION)/lfpool.h: packaging/amalgamate.awk LICENSE $(LIB_HEADERS)
 
 # Private headers come first, as a source may include one under an #if. The OS's files come last,
 # as <windows.h> takes many names.
-$(AMALGAMATION)/lfpool.c: packaging/amalgamate.awk LICENSE $(wildcard src/*.h) $(LIB_SOURCES)
+$(AMALGAMATION)/lfpool.c: packaging/amalgamate.awk LICENSE $(LIB_PRIVATE_HEADERS) $(LIB_SOURCES)
 	@mkdir -p $(@D)
-	awk -v header=lfpool.h -f $< $(filter %.h,$^) $(filter-out src/os_%,$(LIB_SOURCES)) \
-	    $(filter src/os_%,$(LIB_SOURCES)) >$@
+	awk -v header=lfpool.h -f $< $(filter %.h,$^) $(filter-out src/os%,$(LIB_SOURCES)) \
+	    $(filter src/os%,$(LIB_SOURCES)) >$@
 
 $(AMALGAMATION)/lfpool.hpp: include/lfpool/lfpool.hpp
 	@mkdir -p $(@D)
