@@ -16,22 +16,6 @@ void *scratch(size_t count, size_t size)
     return block + 1;
 }
 
-/* Two steps of a linear congruential generator, of which only the high halves are good. */
-uint64_t random_bits(uint64_t *seed)
-{
-    uint64_t bits = 0;
-    for (int half = 0; half < 2; half++) {
-        *seed = *seed * UINT64_C(6364136223846793005) + 1;
-        bits = bits << 32 | *seed >> 32;
-    }
-    return bits;
-}
-
-size_t random_below(uint64_t *seed, size_t bound)
-{
-    return (size_t)(random_bits(seed) % bound);
-}
-
 bool is_filled_with(const void *object, size_t size, unsigned char byte)
 {
     const unsigned char *bytes = object;
@@ -221,6 +205,12 @@ size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period)
             give(pool, &objects[i], 1);
     }
     return kept;
+}
+
+void touch_pool(size_t index, void *pool)
+{
+    (void)index;
+    REQUIRE_EQ(lfpool_release(pool, take_one(pool)), LFPOOL_OK);
 }
 
 lfpool_stats stats_of(const lfpool *pool)

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "harness.h"
+#include "support/crew.h"
+#include "support/random.h"
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
@@ -16,10 +18,6 @@
 
 /* Zeroed memory that lasts until the test ends. */
 void *scratch(size_t count, size_t size);
-
-/* The next number of a seeded sequence, and the same below a bound. */
-uint64_t random_bits(uint64_t *seed);
-size_t random_below(uint64_t *seed, size_t bound);
 
 bool is_filled_with(const void *object, size_t size, unsigned char byte);
 
@@ -82,6 +80,9 @@ lfpool_handle *handles_of(lfpool *pool, void *const *objects, size_t count);
 
 /* Releases all but each `period`th object, moves those to the front, and returns their number. */
 size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period);
+
+/* A job: acquires an object from the pool, and releases it into the thread's cache. */
+void touch_pool(size_t index, void *pool);
 
 /* Checks */
 

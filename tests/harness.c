@@ -34,14 +34,6 @@ void register_test(const char *file, const TTest *test, int variants, const char
     suite_add_tcase(suite_of(file), one);
 }
 
-void require_equal(uintmax_t actual, uintmax_t expected, const char *claim, const char *file,
-                   int line)
-{
-    if (actual != expected)
-        _ck_assert_failed(file, line, claim, "Requirement '%s' failed: %ju != %ju", claim, actual,
-                          expected);
-}
-
 int main(void)
 {
     srunner_run_all(runner, CK_ENV);

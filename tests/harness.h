@@ -4,7 +4,8 @@
 #define TESTS_HARNESS_H
 
 #include <check.h>
-#include <stdint.h>
+
+#include "support/require.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -39,19 +40,5 @@ void register_test(const char *file, const TTest *test, int variants, const char
 
 /* Runs once for each `_i` from 0 to variants - 1. */
 #define TEST_EACH(name, variants) TEST_WITH(name, variants, NULL)
-
-/* For loops and threads. Check's own assertions lock and write to a file even when they pass, which
- * is slow, and hides races from TSan. */
-#define REQUIRE(condition)                                                                         \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            ck_abort_msg("Requirement '%s' failed", #condition);                                   \
-    } while (0)
-
-void require_equal(uintmax_t actual, uintmax_t expected, const char *claim, const char *file,
-                   int line);
-
-#define REQUIRE_EQ(actual, expected)                                                               \
-    require_equal(actual, expected, #actual " == " #expected, __FILE__, __LINE__)
 
 #endif

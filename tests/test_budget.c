@@ -1,7 +1,6 @@
 /* Buffers, reserve, clear and trim. */
 #include "fixtures.h"
 #include "system.h"
-#include "workers.h"
 
 enum { SIZE = 64, MANY = 10000 };
 

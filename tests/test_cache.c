@@ -1,6 +1,5 @@
 /* What is special to explicit caches. Other files run their tests through both kinds of cache. */
 #include "fixtures.h"
-#include "workers.h"
 
 enum { COUNT = 3000 };
 

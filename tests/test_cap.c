@@ -3,7 +3,6 @@
 
 #include "fixtures.h"
 #include "system.h"
-#include "workers.h"
 
 /* Where the caches meet, each test runs on the capped routes twice: the second time, the system
  * has no process-wide barrier. */

@@ -1,6 +1,5 @@
 /* Handles, and release that waits for lfpool_advance. */
 #include "fixtures.h"
-#include "workers.h"
 
 enum { SIZE = 32, MANY = 3000 };
 

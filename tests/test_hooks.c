@@ -1,6 +1,5 @@
 /* When hooks run, and what they may do. */
 #include "fixtures.h"
-#include "workers.h"
 
 /* For hooks. It is NULL until create returns. */
 static lfpool *own;

@@ -1,6 +1,5 @@
 /* Iteration over live objects. */
 #include "fixtures.h"
-#include "workers.h"
 
 enum { MANY = 6000 };
 

@@ -5,7 +5,6 @@
 
 #include "fixtures.h"
 #include "system.h"
-#include "workers.h"
 
 enum { SIZE = 64, HELD = 10 };
 

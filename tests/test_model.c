@@ -1,7 +1,6 @@
 /* Drives seeded sequences of all calls, over varied configs, against a simple model. After each
  * call the results, the stats and the hook counts must agree. A failure's `_i` is its seed. */
 #include "fixtures.h"
-#include "workers.h"
 
 enum { SEEDS = SCALED(60), STEPS = 1500, MOST_IN_USE = 2600, CACHES = 3, REMEMBERED = 64 };
 

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "fixtures.h"
-#include "workers.h"
 
 enum { PELLET, LASER, MISSILE, PREFABS };
 

@@ -5,7 +5,6 @@
 
 #include "fixtures.h"
 #include "system.h"
-#include "workers.h"
 
 /* One thread stops in a hook, until another has acquired and released `others_take` objects. */
 struct stall {

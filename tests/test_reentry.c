@@ -3,7 +3,6 @@
 #include <ucontext.h>
 
 #include "fixtures.h"
-#include "workers.h"
 
 /* A hook of `home` uses `detour`, whose reset hook releases `hostage` into `home`. */
 static lfpool *home, *detour;

@@ -1,6 +1,5 @@
 /* Statistics. test_model.c compares them with a model after every call. */
 #include "fixtures.h"
-#include "workers.h"
 
 static const lfpool_config plain = {.object_size = 64};
 

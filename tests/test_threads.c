@@ -4,7 +4,6 @@
 
 #include "fixtures.h"
 #include "system.h"
-#include "workers.h"
 
 enum { BATCH = 1500 };
 

@@ -1,6 +1,5 @@
 /* Timed release. */
 #include "fixtures.h"
-#include "workers.h"
 
 static const lfpool_config plain = {.object_size = 16};
 

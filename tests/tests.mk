@@ -1,7 +1,7 @@
 .PHONY: test unit unit-large test-headers test-docs
 
 UNIT := $(BUILD)/tests/unit
-UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c))
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
 UNIT_MODULES := check jansson libseccomp
 
 $(UNIT_OBJECTS): EXTRA_FLAGS = $(shell pkg-config --cflags $(UNIT_MODULES))
