@@ -1,3 +1,4 @@
+/* Pools to test, and the steps and checks that many tests share. */
 #include "fixtures.h"
 
 #include <stdlib.h>
@@ -207,6 +208,22 @@ size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period)
     return kept;
 }
 
+/* The objects form a list, so one that comes twice is released twice, and refused. */
+void cycle(lfpool *pool, size_t count)
+{
+    void **newest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        void **object = take_one(pool);
+        *object = newest;
+        newest = object;
+    }
+    while (newest) {
+        void **older = *newest;
+        REQUIRE_EQ(lfpool_release(pool, newest), LFPOOL_OK);
+        newest = older;
+    }
+}
+
 void touch_pool(size_t index, void *pool)
 {
     (void)index;
@@ -222,6 +239,15 @@ lfpool_stats stats_of(const lfpool *pool)
     REQUIRE(stats.retired <= stats.in_use);
     REQUIRE(stats.peak_in_use >= stats.in_use);
     return stats;
+}
+
+void require_no_slot_lost(lfpool *pool)
+{
+    lfpool_stats before = stats_of(pool);
+    REQUIRE_EQ(before.in_use, 0);
+    REQUIRE_EQ(before.acquires, before.releases);
+    cycle(pool, before.total);
+    REQUIRE_EQ(stats_of(pool).total, before.total);
 }
 
 static int compare_addresses(const void *left, const void *right)

@@ -81,6 +81,10 @@ lfpool_handle *handles_of(lfpool *pool, void *const *objects, size_t count);
 /* Releases all but each `period`th object, moves those to the front, and returns their number. */
 size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period);
 
+/* Acquires `count` objects, each of at least a pointer's size, and releases them. It allocates
+ * nothing itself. */
+void cycle(lfpool *pool, size_t count);
+
 /* A job: acquires an object from the pool, and releases it into the thread's cache. */
 void touch_pool(size_t index, void *pool);
 
@@ -88,6 +92,9 @@ void touch_pool(size_t index, void *pool);
 
 /* The stats, checked for what must hold among them when no call is in flight. */
 lfpool_stats stats_of(const lfpool *pool);
+
+/* The pool has nothing in use, and hands out each of its built slots without growing. */
+void require_no_slot_lost(lfpool *pool);
 
 void require_distinct(void *const *objects, size_t count);
 

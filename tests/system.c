@@ -1,6 +1,8 @@
+/* Watches and limits the process, through /proc, rlimits, seccomp and fork. */
 #define _POSIX_C_SOURCE 200809L
 #include "system.h"
 
+#include <fcntl.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,15 +18,15 @@ size_t page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
+/* It avoids stdio, which would allocate. */
 static size_t status_bytes(const char *field)
 {
-    FILE *status = fopen("/proc/self/status", "r");
-    REQUIRE(status);
-    char line[256];
-    do
-        REQUIRE(fgets(line, sizeof line, status));
-    while (strncmp(line, field, strlen(field)) != 0);
-    fclose(status);
+    char text[4096] = "";
+    int file = open("/proc/self/status", O_RDONLY);
+    REQUIRE(read(file, text, sizeof text - 1) > 0);
+    close(file);
+    const char *line = strstr(text, field);
+    REQUIRE(line);
     return strtoul(line + strlen(field), NULL, 10) * KIB;
 }
 
@@ -38,9 +40,12 @@ size_t address_space_bytes(void)
     return status_bytes("VmSize:");
 }
 
-void limit_address_space(size_t bytes)
+void limit_address_space(size_t headroom)
 {
-    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
+    struct rlimit limit;
+    REQUIRE(getrlimit(RLIMIT_AS, &limit) == 0);
+    limit.rlim_cur = address_space_bytes() + headroom;
+    REQUIRE(setrlimit(RLIMIT_AS, &limit) == 0);
 }
 
 /* The filter is not freed, as that could make a system call. */
@@ -58,6 +63,13 @@ void refuse_system_call(const char *name, int error)
     load_filter(name, SCMP_ACT_ERRNO((uint32_t)error), SCMP_ACT_ALLOW);
 }
 
+int wait_for(pid_t child)
+{
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    return status;
+}
+
 int run_in_child(void (*body)(void *), void *context)
 {
     pid_t child = fork();
@@ -66,9 +78,7 @@ int run_in_child(void (*body)(void *), void *context)
         body(context);
         _exit(EXIT_SUCCESS);
     }
-    int status;
-    REQUIRE(waitpid(child, &status, 0) == child);
-    return status;
+    return wait_for(child);
 }
 
 struct call {
@@ -90,4 +100,44 @@ bool makes_system_call(void (*body)(void *), void *context)
     body(context);
     REQUIRE(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS));
     return status != 0;
+}
+
+struct outcome run_program(char *const *arguments)
+{
+    FILE *log = tmpfile();
+    REQUIRE(log);
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(log), STDOUT_FILENO);
+        dup2(fileno(log), STDERR_FILENO);
+        execvp(arguments[0], arguments);
+        FAIL("cannot run %s", arguments[0]);
+    }
+    struct outcome result = {.succeeded = wait_for(child) == 0};
+    REQUIRE(pread(fileno(log), result.output, sizeof result.output - 1, 0) >= 0);
+    fclose(log);
+    return result;
+}
+
+static void run_exit_round(void *argument)
+{
+    struct exit_job *self = argument;
+    if (++self->rounds_run < self->round)
+        pthread_setspecific(self->key, self);
+    else
+        self->job(0, self->context);
+}
+
+void exit_job_init(struct exit_job *self, int round, crew_job *job, void *context)
+{
+    *self = (struct exit_job){.job = job, .context = context, .round = round};
+    REQUIRE(pthread_key_create(&self->key, run_exit_round) == 0);
+}
+
+void exit_job_arm(size_t index, void *self)
+{
+    struct exit_job *armed = self;
+    (void)index;
+    armed->rounds_run = 0;
+    pthread_setspecific(armed->key, armed);
 }

@@ -71,7 +71,7 @@ static size_t space_at_start;
 static void cramp(void)
 {
     space_at_start = address_space_bytes();
-    limit_address_space(space_at_start + HEADROOM_MIB * MIB);
+    limit_address_space(HEADROOM_MIB * MIB);
 }
 
 static void **outgrow_first_range(lfpool *pool)

@@ -1,4 +1,4 @@
-/* Threads that come, sleep and go. Fibers and plugins have their tests in stress/. */
+/* Threads that come, sleep and go. */
 #define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
 
@@ -183,3 +183,39 @@ TEST_EACH(forked_child_may_use_a_pool, KINDS)
     take_whole_cap(pool);
     crew_finish(sleeper);
 }
+
+#ifndef SANITIZED /* which keeps memory of its own for each thread */
+static void work_and_bequeath(size_t index, void *pool)
+{
+    static void *bequest;
+    (void)index;
+    REQUIRE_EQ(lfpool_release(pool, bequest), LFPOOL_OK);
+    bequest = take_one(pool);
+    cycle(pool, 100);
+}
+
+static void run_short_threads(lfpool *pool, size_t count)
+{
+    while (count--)
+        run_threads(1, work_and_bequeath, pool);
+}
+
+TEST_EACH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, BUFFERED)
+{
+    enum { THREADS = 5000 };
+    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 64)));
+    run_short_threads(pool, 100);
+    lfpool_stats warm = stats_of(pool);
+    size_t resident = resident_bytes(), mapped = address_space_bytes();
+
+    run_short_threads(pool, THREADS);
+    ck_assert_uint_le(resident_bytes(), resident + 128 * KIB);
+    REQUIRE_EQ(address_space_bytes(), mapped);
+    lfpool_stats stats = stats_of(pool);
+    REQUIRE(stats.total == warm.total && stats.bytes == warm.bytes);
+    REQUIRE_EQ(stats.acquires - warm.acquires, THREADS * UINT64_C(101));
+    REQUIRE_EQ(lfpool_clear(pool), 1);
+    require_no_slot_lost(pool);
+    lfpool_destroy(pool);
+}
+#endif

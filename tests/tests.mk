@@ -1,29 +1,82 @@
-.PHONY: test unit unit-large test-headers test-docs
+# The tests. One Check program holds the C suite, and tags set apart the tests that need more.
+.PHONY: test unit unit-large unit-programs test-headers test-docs coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
 UNIT_MODULES := check jansson libseccomp
+# The calls that tests/faults.c stands in front of.
+UNIT_WRAPPED := mmap munmap mprotect calloc free pthread_key_create pthread_setspecific
 
 $(UNIT_OBJECTS): EXTRA_FLAGS = $(shell pkg-config --cflags $(UNIT_MODULES))
 
-$(UNIT): $(UNIT_OBJECTS) $(LIB)
-	$(C11) $(LDFLAGS) $^ $(shell pkg-config --libs $(UNIT_MODULES)) -o $@
+$(UNIT): $(UNIT_OBJECTS) $(DEBUG_LIB)
+	$(C11) $(LDFLAGS) $(UNIT_WRAPPED:%=-Wl,--wrap=%) $^ \
+	    $(shell pkg-config --libs $(UNIT_MODULES)) -ldl -o $@
 
-packages.test := pkg-config check libjansson-dev libseccomp-dev g++
+packages.test = $(packages.unit) g++
 test: unit test-headers test-docs ## the Check suites, and checks of the headers and the docs
 
 packages.unit := pkg-config check libjansson-dev libseccomp-dev
 unit: $(UNIT) ## the Check suite for C; CK_RUN_SUITE=tests/test_timer.c runs one file
-	CK_EXCLUDE_TAGS=large $(UNIT)
+	$(call step,unit tests)
+	CK_EXCLUDE_TAGS='large programs' $(UNIT)
 
-packages.unit-large := pkg-config check libjansson-dev libseccomp-dev
+packages.unit-large = $(packages.unit)
 unit-large: $(UNIT) ## 100 million objects, and one of 1 GiB: needs 3 GiB, and no sanitizer
+	$(call step,large tests)
 	CK_INCLUDE_TAGS=large $(UNIT)
 
 packages.test-headers := g++
 test-headers: $(SHARED_LIB) $(LIB) ## each header compiles alone, and each function is exported
+	$(call step,headers)
 	CC='$(CC)' CXX='$(CXX)' tests/headers.sh $^
 
 packages.test-docs := g++
 test-docs: $(LIB) ## the code in the docs is an excerpt of a source file, or runs
+	$(call step,code in the docs)
 	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
+
+# Plugins and programs that the suite loads or runs, each with its own build of the library.
+
+PROGRAMS := $(BUILD)/tests/programs
+MEMORY_ERRORS := tests/programs/memory_errors.c tests/support/crew.c
+
+$(PROGRAMS)/static_tls_plugin.so: private PLUGIN_FLAGS := -DLFPOOL_STATIC_TLS
+$(PROGRAMS)/shared_plugin.so: private PLUGIN_FLAGS := -Wl,-rpath,'$$ORIGIN/../..'
+$(PROGRAMS)/archive_plugin.so $(PROGRAMS)/static_tls_plugin.so: tests/programs/plugin.c $(LIB)
+$(PROGRAMS)/shared_plugin.so: tests/programs/plugin.c $(SHARED_LIB)
+$(PROGRAMS)/tls_filler.so: tests/programs/tls_filler.c
+$(PROGRAMS)/%.so:
+	@mkdir -p $(@D)
+	$(C11) $(PLUGIN_FLAGS) -fPIC -shared $(LDFLAGS) $^ -o $@
+
+$(PROGRAMS)/fiber-%: tests/programs/fiber.c $(LIB_FILES)
+	@mkdir -p $(@D)
+	$* -std=c11 $(COMMON_FLAGS) -O2 -flto $(filter %.c,$^) -o $@
+
+# A sanitized program with the plain library.
+$(PROGRAMS)/memory_errors-%: $(MEMORY_ERRORS) $(LIB)
+	@mkdir -p $(@D)
+	$(C11) $(sanitize.$*) $(LDFLAGS) $^ -o $@
+
+# The library too is built for the tool. Valgrind 3.19 cannot read clang's DWARF 5.
+$(PROGRAMS)/with_library-%: $(MEMORY_ERRORS) $(LIB_FILES)
+	@mkdir -p $(@D)
+	$(C11) $(sanitize.$*) -gdwarf-4 $(LDFLAGS) $(filter %.c,$^) -o $@
+
+packages.unit-programs = $(packages.unit) $(packages.CC.clang) $(packages.SANITIZE.valgrind)
+unit-programs: $(addprefix $(PROGRAMS)/,archive_plugin.so shared_plugin.so static_tls_plugin.so \
+    tls_filler.so fiber-gcc fiber-clang memory_errors-address memory_errors-thread with_library-address \
+    with_library-valgrind)
+unit-programs: $(UNIT) ## plugins, fibers, and pools under ASan, TSan and Valgrind; not with SANITIZE
+	$(call step,plugins and fibers and memory tools)
+	cd $(PROGRAMS) && CK_INCLUDE_TAGS=programs ../unit
+
+# The counters are atomic because gcov derives most counts by subtraction, so a lost update could
+# credit a line that never ran.
+packages.coverage = $(packages.unit) gcovr
+coverage: ## the library's line coverage under the unit tests; fails under 95%
+	rm -f $(wildcard $(BUILD)/coverage/*/*.gcda $(BUILD)/coverage/*/*/*.gcda)
+	+$(MAKE) BUILD=$(BUILD)/coverage CC=gcc SANITIZE= DEBUG=1 \
+	    CFLAGS='-O0 --coverage -fprofile-update=atomic' unit
+	gcovr --filter src/ --filter include/ --fail-under-line 95 $(BUILD)/coverage

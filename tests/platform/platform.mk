@@ -38,7 +38,7 @@ platform-run: $(PLATFORM)/portable-static $(PLATFORM)/portable-shared
 	$(PLATFORM_LAUNCH) $(PLATFORM)/portable-static
 	LD_LIBRARY_PATH=$(BUILD) $(PLATFORM_LAUNCH) $(PLATFORM)/portable-shared
 
-$(PLATFORM)/fiber: stress/field/fiber.c $(LIB_FILES)
+$(PLATFORM)/fiber: tests/programs/fiber.c $(LIB_FILES)
 	@mkdir -p $(@D)
 	$(C11) -O2 -flto $(LDFLAGS) $(filter %.c,$^) -o $@
 

@@ -163,11 +163,12 @@ static void set_every_state(struct crew *crew, enum state state)
 
 struct crew *crew_create(size_t size)
 {
-    struct crew *crew = calloc(1, sizeof *crew + size * sizeof(struct member));
+    struct crew *crew = malloc(sizeof *crew + size * sizeof(struct member));
     REQUIRE(crew);
     crew->size = size;
+    atomic_init(&crew->arrivals, 0);
     for (size_t i = 0; i < size; i++) {
-        crew->members[i].crew = crew;
+        crew->members[i] = (struct member){.crew = crew, .state = IDLE};
         start_thread(&crew->members[i]);
     }
     return crew;

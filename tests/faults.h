@@ -1,6 +1,6 @@
 /* Stands between the library and each call by which it gets memory, through the linker's --wrap. */
-#ifndef FIELD_FAULTS_H
-#define FIELD_FAULTS_H
+#ifndef TESTS_FAULTS_H
+#define TESTS_FAULTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

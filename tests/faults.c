@@ -1,3 +1,4 @@
+/* Fails the calls by which the library gets memory, and counts what it holds. */
 #define _GNU_SOURCE
 #include "faults.h"
 

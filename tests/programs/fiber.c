@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
+#include "../support/require.h"
+
 enum { FIBERS = 2, TURNS = 2000, STACK_BYTES = 1 << 18 };
 
 typedef struct fiber {
@@ -22,31 +24,23 @@ static lfpool *pool;
 static fiber fibers[FIBERS];
 static pthread_barrier_t turn_over;
 
-static void require(bool condition, const char *complaint)
-{
-    if (!condition) {
-        fprintf(stderr, "fiber: %s\n", complaint);
-        _Exit(EXIT_FAILURE);
-    }
-}
-
 /* Fiber 0 acquires one object in a turn, and fiber 1 two. One is held across the switch. */
 static void run_fiber(int number)
 {
     fiber *self = &fibers[number];
     for (;;) {
         if (number == 1)
-            require(lfpool_release(pool, lfpool_acquire(pool)) == LFPOOL_OK, "release refused");
+            REQUIRE(lfpool_release(pool, lfpool_acquire(pool)) == LFPOOL_OK);
         int *object = lfpool_acquire(pool);
-        require(object, "acquire failed");
+        REQUIRE(object);
         *object = number;
 
         ucontext_t *host = self->host;
         swapcontext(&self->context, host);
         self->moves += self->host != host;
 
-        require(*object == number, "an object has two owners");
-        require(lfpool_release(pool, object) == LFPOOL_OK, "release refused");
+        REQUIRE(*object == number);
+        REQUIRE(lfpool_release(pool, object) == LFPOOL_OK);
     }
 }
 
@@ -56,7 +50,7 @@ static void *run_thread(void *first_fiber)
     ptrdiff_t first = (fiber *)first_fiber - fibers;
     /* A seat first: without one the fibers would take the slow path, which is always right. */
     lfpool_release(pool, lfpool_acquire(pool));
-    require((void *)lfpool_thread_lane(pool) != pool, "the thread has no inline path");
+    REQUIRE((void *)lfpool_thread_lane(pool) != pool);
     for (int turn = 0; turn < TURNS; turn++) {
         fiber *next = &fibers[(first + turn) % FIBERS];
         next->host = &scheduler;
@@ -70,7 +64,7 @@ static void *run_thread(void *first_fiber)
 static void create_fiber(int number)
 {
     fiber *self = &fibers[number];
-    require(getcontext(&self->context) == 0, "getcontext failed");
+    REQUIRE(getcontext(&self->context) == 0);
     self->context.uc_stack = (stack_t){.ss_sp = self->stack, .ss_size = STACK_BYTES};
     makecontext(&self->context, (void (*)(void))run_fiber, 1, number);
 }
@@ -79,29 +73,28 @@ static void check_counts(void)
 {
     const uint64_t share = (uint64_t)TURNS / 2 * 3;
     lfpool_cache_stats caches[FIBERS];
-    require(lfpool_get_cache_stats(pool, caches, FIBERS) == FIBERS, "expected a cache per thread");
+    REQUIRE(lfpool_get_cache_stats(pool, caches, FIBERS) == FIBERS);
     for (int i = 0; i < FIBERS; i++) {
-        require(fibers[i].moves == TURNS - 1, "a fiber did not move");
-        require(caches[i].acquires == 1 + share && caches[i].releases == share,
-                "a fiber used the cache of a thread that it had left");
+        REQUIRE(fibers[i].moves == TURNS - 1);
+        REQUIRE(caches[i].acquires == 1 + share && caches[i].releases == share);
     }
 }
 
 int main(void)
 {
     lfpool_config config = {.object_size = sizeof(int)};
-    require(lfpool_create(&config, &pool) == LFPOOL_OK, "create failed");
+    REQUIRE(lfpool_create(&config, &pool) == LFPOOL_OK);
     pthread_barrier_init(&turn_over, NULL, FIBERS);
     pthread_t threads[FIBERS];
     for (int i = 0; i < FIBERS; i++) {
         create_fiber(i);
-        require(pthread_create(&threads[i], NULL, run_thread, &fibers[i]) == 0, "no thread");
+        REQUIRE(pthread_create(&threads[i], NULL, run_thread, &fibers[i]) == 0);
     }
     for (int i = 0; i < FIBERS; i++)
         pthread_join(threads[i], NULL);
 
     check_counts();
-    require(lfpool_destroy(pool) == FIBERS, "each fiber should hold one object");
+    REQUIRE(lfpool_destroy(pool) == FIBERS);
     printf("%d fibers each moved %d times, and always used their thread's cache\n", FIBERS,
            TURNS - 1);
     return EXIT_SUCCESS;

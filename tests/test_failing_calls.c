@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "faults.h"
-#include "support.h"
+#include "fixtures.h"
+#include "system.h"
 
 enum { OBJECTS = 3000, BATCH = 100, CROWD = 255, EXIT_NO_CALL_LEFT = 77 };
 
@@ -21,7 +22,7 @@ static size_t held;
 /* Nothing may fail but for an injected fault, and then only for want of memory. */
 static bool went_well(lfpool_result result)
 {
-    QUIETLY_ASSERT(result == LFPOOL_OK || (result == LFPOOL_NO_MEMORY && faults_injected() > 0));
+    REQUIRE(result == LFPOOL_OK || (result == LFPOOL_NO_MEMORY && faults_injected() > 0));
     return result == LFPOOL_OK;
 }
 
@@ -30,8 +31,9 @@ static bool got(const void *pointer)
     return went_well(pointer ? LFPOOL_OK : LFPOOL_NO_MEMORY);
 }
 
-static void fill_hand(void *pool)
+static void fill_hand(size_t index, void *pool)
 {
+    (void)index;
     lfpool_cache *cache = lfpool_cache_create(pool);
     bool has_cache = got(cache);
     for (size_t i = 0; i < OBJECTS / BATCH / 2; i++) {
@@ -42,7 +44,7 @@ static void fill_hand(void *pool)
         }
     }
     lfpool_cache_destroy(cache);
-    QUIETLY_ASSERT(lfpool_get_stats(pool).in_use == held);
+    REQUIRE(lfpool_get_stats(pool).in_use == held);
 }
 
 static void set_timers(lfpool *pool)
@@ -52,64 +54,65 @@ static void set_timers(lfpool *pool)
         if (went_well(handle ? LFPOOL_OK : LFPOOL_NO_MEMORY))
             went_well(lfpool_release_after(pool, handle, 1 + i));
     }
-    QUIETLY_ASSERT(lfpool_advance(pool, 0) == 0);
+    REQUIRE(lfpool_advance(pool, 0) == 0);
 }
 
-static void empty_hand(void *pool)
+static void empty_hand(size_t index, void *pool)
 {
+    (void)index;
     size_t in_bulk = held / 2;
     while (held > in_bulk)
-        QUIETLY_ASSERT(lfpool_release(pool, hand[--held]) == LFPOOL_OK);
-    QUIETLY_ASSERT(lfpool_release_n(pool, hand, in_bulk) == LFPOOL_OK);
+        REQUIRE(lfpool_release(pool, hand[--held]) == LFPOOL_OK);
+    REQUIRE(lfpool_release_n(pool, hand, in_bulk) == LFPOOL_OK);
     held = 0;
     lfpool_advance(pool, 0);
-    QUIETLY_ASSERT(lfpool_get_stats(pool).in_use == 0);
+    REQUIRE(lfpool_get_stats(pool).in_use == 0);
 }
 
 static void exercise(lfpool *pool)
 {
-    fill_hand(pool);
+    fill_hand(0, pool);
     set_timers(pool);
-    run_on_thread(empty_hand, pool);
+    run_threads(1, empty_hand, pool);
     lfpool_trim(pool);
     went_well(lfpool_reserve(pool, OBJECTS / 3));
-    run_on_thread(fill_hand, pool);
-    empty_hand(pool);
+    run_threads(1, fill_hand, pool);
+    empty_hand(0, pool);
 }
 
 static void recover(lfpool *pool)
 {
     faults_disarm();
-    assert_no_slot_is_lost(pool);
+    require_no_slot_lost(pool);
     lfpool_advance(pool, 0);
-    cycle_objects(pool, OBJECTS);
+    cycle(pool, OBJECTS);
 }
 
 static void live_as_pool(const lfpool_config *config)
 {
     lfpool *pool;
     if (!went_well(lfpool_create(config, &pool))) {
-        QUIETLY_ASSERT(!pool);
+        REQUIRE(!pool);
         return;
     }
     exercise(pool);
     recover(pool);
-    QUIETLY_ASSERT(lfpool_destroy(pool) == 0);
+    REQUIRE(lfpool_destroy(pool) == 0);
 }
 
 static void live_as_prefabs(const lfpool_config *all)
 {
     lfpool_prefabs *prefabs;
     if (!went_well(lfpool_prefabs_create(all, CONFIGS, &prefabs))) {
-        QUIETLY_ASSERT(!prefabs);
+        REQUIRE(!prefabs);
         return;
     }
     for (size_t i = 0; i < CONFIGS; i++) {
         void *object = lfpool_spawn(prefabs, i);
         if (got(object))
-            QUIETLY_ASSERT(lfpool_despawn(prefabs, object) == LFPOOL_OK);
+            REQUIRE(lfpool_despawn(prefabs, object) == LFPOOL_OK);
     }
-    QUIETLY_ASSERT(lfpool_prefabs_destroy(prefabs) == 0);
+    REQUIRE(lfpool_prefabs_destroy(prefabs) == 0);
 }
 
 typedef void life(const lfpool_config *config);
@@ -120,8 +123,8 @@ static _Noreturn void live_with_faults(life *live, const lfpool_config *config, 
     faults_arm(spared, failing);
     live(config);
     faults_disarm();
-    ck_assert_uint_eq(faults_bytes_mapped(), 0);
-    ck_assert_uint_eq(faults_blocks_allocated(), 0);
+    REQUIRE_EQ(faults_bytes_mapped(), 0);
+    REQUIRE_EQ(faults_blocks_allocated(), 0);
     exit(faults_injected() ? EXIT_SUCCESS : EXIT_NO_CALL_LEFT);
 }
 
@@ -132,8 +135,7 @@ static void fail_each_call(life *live, const lfpool_config *config, size_t faili
         pid_t child = fork();
         if (child == 0)
             live_with_faults(live, config, spared, failing);
-        int status;
-        QUIETLY_ASSERT(waitpid(child, &status, 0) == child);
+        int status = wait_for(child);
         if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_CALL_LEFT && spared > 0)
             return;
         if (status != 0)
@@ -147,51 +149,25 @@ static void fail_each_call_both_ways(life *live, const lfpool_config *config)
     fail_each_call(live, config, SIZE_MAX);
 }
 
-START_TEST(pool_survives_each_failed_call_and_leaks_nothing)
+TEST_EACH(pool_survives_each_failed_call_and_leaks_nothing, CONFIGS)
 {
     fail_each_call_both_ways(live_as_pool, &configs[_i]);
 }
-END_TEST
 
-START_TEST(prefabs_survive_each_failed_call_and_leak_nothing)
+TEST(prefabs_survive_each_failed_call_and_leak_nothing)
 {
     fail_each_call_both_ways(live_as_prefabs, configs);
 }
-END_TEST
 
-static void take_seat(void *pool)
+/* TSan allows no new thread in the child of a process that has several. */
+#ifndef SANITIZED
+/* The crowd keeps its numbers in each child, so the child's threads get high ones. */
+TEST_EACH(threads_that_come_after_a_crowd_survive_each_failed_call, CONFIGS)
 {
-    cycle_objects(pool, 1);
-}
-
-/* The crowd keeps its seats in each child. Threads beyond it need memory that others do not. */
-START_TEST(threads_without_an_inline_seat_survive_each_failed_call)
-{
-    static resident crowd[CROWD];
-    lfpool *pool = create_pool(configs[0]);
-    for (size_t i = 0; i < CROWD; i++) {
-        resident_start(&crowd[i]);
-        resident_run(&crowd[i], take_seat, pool);
-    }
+    lfpool *pool = make_pool(configs[0]);
+    struct crew *crowd = crew_start(CROWD, touch_pool, pool);
     fail_each_call_both_ways(live_as_pool, &configs[_i]);
-    for (size_t i = 0; i < CROWD; i++)
-        resident_exit(&crowd[i]);
+    crew_finish(crowd);
     lfpool_destroy(pool);
 }
-END_TEST
-
-TCase *failing_calls_case(void)
-{
-    TCase *tests = tcase_create("failing calls");
-    tcase_add_loop_test(tests, pool_survives_each_failed_call_and_leaks_nothing, 0, CONFIGS);
-    tcase_add_test(tests, prefabs_survive_each_failed_call_and_leak_nothing);
-    return tests;
-}
-
-TCase *failing_calls_in_a_crowd_case(void)
-{
-    TCase *tests = tcase_create("failing calls in a crowd");
-    tcase_set_tags(tests, TAG_UNSANITIZED); /* TSan allows no new thread after such a fork */
-    tcase_add_loop_test(tests, threads_without_an_inline_seat_survive_each_failed_call, 0, 2);
-    return tests;
-}
+#endif

@@ -1,0 +1,55 @@
+/* Runs the programs of tests/programs/: memory_errors.c under each memory tool, which a pool must
+ * neither blind nor set off, and fiber.c as each compiler has built it. */
+#include "fixtures.h"
+#include "system.h"
+
+typedef struct tool {
+    char *command[6];
+    const char *finding; /* what it says of a bad write */
+} tool;
+
+enum { MEMORY_CHECKERS = 3, TOOLS = 4, FAULTS = 3 };
+
+static const tool tools[TOOLS] = {
+    {{"./with_library-address"}, "AddressSanitizer: use-after-poison"},
+    {{"./memory_errors-address"},
+     "AddressSanitizer: use-after-poison"}, /* with the plain library */
+    {{"valgrind", "--quiet", "--error-exitcode=1", "./with_library-valgrind"},
+     "Invalid write of size 1"},
+    {{"./memory_errors-thread"}, NULL}, /* with the plain library */
+};
+
+static struct outcome examine(tool examiner, char *act)
+{
+    char **end = examiner.command;
+    while (*end)
+        end++;
+    *end = act;
+    return run_program(examiner.command);
+}
+
+/* Each fault is a function of the same name, which the report must point to. */
+TEST_WITH(tool_reports_a_use_after_release_and_an_overrun_into_the_next_slot,
+          (MEMORY_CHECKERS * FAULTS), "programs")
+{
+    char *const faults[FAULTS] = {"use_after_release", "use_after_expiry", "overrun"};
+    char *fault = faults[_i % FAULTS];
+    tool examiner = tools[_i / FAULTS];
+    struct outcome run = examine(examiner, fault);
+    ck_assert_msg(!run.succeeded && strstr(run.output, examiner.finding) &&
+                      strstr(run.output, fault),
+                  "%s missed %s: %s", examiner.command[0], fault, run.output);
+}
+
+TEST_WITH(tool_is_silent_on_correct_use, TOOLS, "programs")
+{
+    struct outcome run = examine(tools[_i], "behave");
+    ck_assert_msg(run.succeeded && !*run.output, "%s: %s", tools[_i].command[0], run.output);
+}
+
+TEST_WITH(fiber_that_moves_inside_an_inlined_loop_uses_its_new_threads_cache, 2, "programs")
+{
+    char *const programs[] = {"./fiber-gcc", "./fiber-clang"};
+    struct outcome run = run_program((char *[]){programs[_i], NULL});
+    ck_assert_msg(run.succeeded, "%s: %s", programs[_i], run.output);
+}
