@@ -1,4 +1,4 @@
-/* Writes stats and leaks, through the public API. */
+/* Reports stats and leaks as text, through the public API. */
 #include <lfpool/iterate.h>
 #include <lfpool/report.h>
 
@@ -10,7 +10,7 @@
 
 #define LEAK_BYTES_SHOWN 16
 
-/* An array to free, or NULL if memory has run out. */
+/* Returns an array to free, or NULL if memory has run out. */
 static lfpool_cache_stats *list_caches(const lfpool *pool, size_t *count)
 {
     size_t room = lfpool_get_cache_stats(pool, NULL, 0);
@@ -24,11 +24,6 @@ static const char *cache_kind(const lfpool_cache_stats *cache)
     return cache->is_explicit ? "explicit" : "thread";
 }
 
-static bool finish_report(FILE *out, bool is_whole)
-{
-    return fflush(out) == 0 && !ferror(out) && is_whole;
-}
-
 static const char *shown_name(const lfpool *pool)
 {
     return *lfpool_name(pool) ? lfpool_name(pool) : "(unnamed)";
@@ -39,92 +34,116 @@ static const char *shown_name(const lfpool *pool)
     " %9" number " %9" number " %9" number " %8" number " %7" number " %9" number " %12" number    \
     " %12" number " %7" number " %7" number " %7" number " %11" number "\n"
 
-static bool write_pool_rows(FILE *out, const lfpool *pool, int name_width)
+static void report_name_column(lfp_text *out, const char *name, size_t width)
+{
+    lfp_text_escape(out, name, LFP_TEXT_PLAIN);
+    for (size_t column = lfp_text_width(name); column < width; column++)
+        lfp_text_print(out, " ");
+}
+
+static bool report_pool_rows(lfp_text *out, const lfpool *pool, size_t name_width)
 {
     lfpool_stats stats = lfpool_get_stats(pool);
-    lfp_write_text(out, shown_name(pool), LFP_TEXT_PLAIN);
-    fprintf(out, "%*s", name_width - (int)lfp_text_width(shown_name(pool)), "");
+    report_name_column(out, shown_name(pool), name_width);
 #define AS_ARGUMENT(field) , stats.field
-    fprintf(out, TABLE_ROW(PRIu64) LFP_STATS_FIELDS(AS_ARGUMENT));
+    lfp_text_print(out, TABLE_ROW(PRIu64) LFP_STATS_FIELDS(AS_ARGUMENT));
 #undef AS_ARGUMENT
 
     size_t count;
     lfpool_cache_stats *caches = list_caches(pool, &count);
     bool is_whole = caches != NULL;
-    for (size_t i = 0; i < count; i++)
-        fprintf(out, "  %-8s %-*" PRIu32 " %38" PRIu64 " %30" PRIu64 " %12" PRIu64 "\n",
-                cache_kind(&caches[i]), name_width - 11, caches[i].id, caches[i].cached,
-                caches[i].acquires, caches[i].releases);
+    for (size_t i = 0; i < count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "  %-8s %" PRIu32, cache_kind(&caches[i]), caches[i].id);
+        report_name_column(out, name, name_width);
+        lfp_text_print(out, " %38" PRIu64 " %30" PRIu64 " %12" PRIu64 "\n", caches[i].cached,
+                       caches[i].acquires, caches[i].releases);
+    }
     free(caches);
     return is_whole;
 }
 
-bool lfpool_write_table(FILE *out, lfpool *const *pools, size_t count)
+bool lfpool_report_table(lfpool_writer *writer, void *context, lfpool *const *pools, size_t count)
 {
     size_t name_width = LEAST_NAME_WIDTH;
     for (size_t i = 0; i < count; i++)
         name_width = lfp_max(name_width, lfp_text_width(shown_name(pools[i])));
 
+    lfp_text out = {.writer = writer, .context = context};
+    report_name_column(&out, "pool", name_width);
+    lfp_text_print(&out, TABLE_ROW("s"), "in use", "available", "total", "cached", "retired",
+                   "peak", "acquires", "releases", "failed", "refused", "growths", "bytes");
     bool is_whole = true;
-    fprintf(out, "%-*s" TABLE_ROW("s"), (int)name_width, "pool", "in use", "available", "total",
-            "cached", "retired", "peak", "acquires", "releases", "failed", "refused", "growths",
-            "bytes");
     for (size_t i = 0; i < count; i++)
-        is_whole &= write_pool_rows(out, pools[i], (int)name_width);
-    return finish_report(out, is_whole);
+        is_whole &= report_pool_rows(&out, pools[i], name_width);
+    return is_whole;
 }
 
-static bool write_pool_json(FILE *out, const lfpool *pool)
+static bool report_pool_json(lfp_text *out, const lfpool *pool)
 {
     lfpool_stats stats = lfpool_get_stats(pool);
-    fputs("{\"name\": \"", out);
-    lfp_write_text(out, lfpool_name(pool), LFP_TEXT_JSON);
-    fprintf(out, "\", \"object_size\": %" PRIu64, (uint64_t)lfpool_object_size(pool));
-#define WRITE_FIELD(field) fprintf(out, ", \"" #field "\": %" PRIu64, stats.field);
-    LFP_STATS_FIELDS(WRITE_FIELD)
-#undef WRITE_FIELD
+    lfp_text_print(out, "{\"name\": \"");
+    lfp_text_escape(out, lfpool_name(pool), LFP_TEXT_JSON);
+    lfp_text_print(out, "\", \"object_size\": %" PRIu64, (uint64_t)lfpool_object_size(pool));
+#define REPORT_FIELD(field) lfp_text_print(out, ", \"" #field "\": %" PRIu64, stats.field);
+    LFP_STATS_FIELDS(REPORT_FIELD)
+#undef REPORT_FIELD
 
     size_t count;
     lfpool_cache_stats *caches = list_caches(pool, &count);
     bool is_whole = caches != NULL;
-    fputs(", \"caches\": [", out);
+    lfp_text_print(out, ", \"caches\": [");
     for (size_t i = 0; i < count; i++)
-        fprintf(out,
-                "%s{\"kind\": \"%s\", \"id\": %" PRIu32 ", \"cached\": %" PRIu64
-                ", \"acquires\": %" PRIu64 ", \"releases\": %" PRIu64 "}",
-                i ? ", " : "", cache_kind(&caches[i]), caches[i].id, caches[i].cached,
-                caches[i].acquires, caches[i].releases);
-    fputs("]}", out);
+        lfp_text_print(out,
+                       "%s{\"kind\": \"%s\", \"id\": %" PRIu32 ", \"cached\": %" PRIu64
+                       ", \"acquires\": %" PRIu64 ", \"releases\": %" PRIu64 "}",
+                       i ? ", " : "", cache_kind(&caches[i]), caches[i].id, caches[i].cached,
+                       caches[i].acquires, caches[i].releases);
+    lfp_text_print(out, "]}");
     free(caches);
     return is_whole;
 }
 
-bool lfpool_write_json(FILE *out, lfpool *const *pools, size_t count)
+bool lfpool_report_json(lfpool_writer *writer, void *context, lfpool *const *pools, size_t count)
 {
+    lfp_text out = {.writer = writer, .context = context};
     bool is_whole = true;
-    fputc('[', out);
+    lfp_text_print(&out, "[");
     for (size_t i = 0; i < count; i++) {
-        fputs(i ? ",\n  " : "\n  ", out);
-        is_whole &= write_pool_json(out, pools[i]);
+        lfp_text_print(&out, "%s\n  ", i ? "," : "");
+        is_whole &= report_pool_json(&out, pools[i]);
     }
-    fputs("\n]\n", out);
-    return finish_report(out, is_whole);
+    lfp_text_print(&out, "\n]\n");
+    return is_whole;
 }
 
-size_t lfpool_write_leaks(FILE *out, lfpool *pool)
+typedef struct leak_report {
+    lfp_text out;
+    const lfpool *pool;
+    size_t count;
+} leak_report;
+
+static void report_leak(void *object, void *context)
 {
-    size_t count = 0, shown = lfp_min(lfpool_object_size(pool), LEAK_BYTES_SHOWN);
-    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (unsigned char *object; (object = lfpool_next(&cursor));) {
-        if (count++ == 0) {
-            fputs("lfpool: still live in pool ", out);
-            lfp_write_text(out, shown_name(pool), LFP_TEXT_PLAIN);
-            fputs(":\n", out);
-        }
-        fprintf(out, "  %p ", (void *)object);
-        for (size_t i = 0; i < shown; i++)
-            fprintf(out, " %02x", (unsigned)object[i]);
-        fputc('\n', out);
+    leak_report *report = context;
+    lfp_text *out = &report->out;
+    if (report->count++ == 0) {
+        lfp_text_print(out, "lfpool: still live in pool ");
+        lfp_text_escape(out, shown_name(report->pool), LFP_TEXT_PLAIN);
+        lfp_text_print(out, ":\n");
     }
-    return count;
+    lfp_text_print(out, "  %p ", object);
+    const unsigned char *bytes = object;
+    for (size_t i = 0; i < lfp_min(lfpool_object_size(report->pool), LEAK_BYTES_SHOWN); i++)
+        lfp_text_print(out, " %02x", (unsigned)bytes[i]);
+    lfp_text_print(out, "\n");
+}
+
+size_t lfpool_report_leaks(lfpool_writer *writer, void *context, lfpool *pool)
+{
+    leak_report report = {.out = {.writer = writer, .context = context}, .pool = pool};
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    for (void *object; (object = lfpool_next(&cursor));)
+        report_leak(object, &report);
+    return report.count;
 }

@@ -1,7 +1,36 @@
+/* Gathers text into lines, and escapes what a user wrote. */
 #include "text.h"
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <stdarg.h>
+#include <string.h>
+
+static void send_line(lfp_text *out)
+{
+    out->line[out->length] = '\0';
+    out->writer(out->line, out->context);
+    out->length = 0;
+}
+
+static void add_character(lfp_text *out, const void *bytes, size_t length)
+{
+    if (out->length + length >= sizeof out->line)
+        send_line(out);
+    memcpy(out->line + out->length, bytes, length);
+    out->length += length;
+    if (out->line[out->length - 1] == '\n')
+        send_line(out);
+}
+
+void lfp_text_print(lfp_text *out, const char *format, ...)
+{
+    char text[sizeof out->line];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (const char *next = text; *next; next++)
+        add_character(out, next, 1);
+}
 
 /* The length of the well-formed UTF-8 character at `text`, or 0. */
 static size_t decode_character(const unsigned char *text, uint32_t *character)
@@ -18,7 +47,7 @@ static size_t decode_character(const unsigned char *text, uint32_t *character)
     return *character < least[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-/* Controls, line separators, and the characters that reorder what follows them. */
+/* Whether it is a control character, a line separator, or one that reorders the text after it. */
 static bool is_control(uint32_t character)
 {
     return character < 0x20 || (character >= 0x7f && character <= 0x9f) ||
@@ -26,21 +55,21 @@ static bool is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
-void lfp_write_text(FILE *out, const char *text, lfp_text_style style)
+void lfp_text_escape(lfp_text *out, const char *text, lfp_text_style style)
 {
     for (const unsigned char *next = (const unsigned char *)text; *next;) {
         uint32_t character;
         size_t length = decode_character(next, &character);
         if (length && !is_control(character)) {
             if (character == '\\' || (character == '"' && style == LFP_TEXT_JSON))
-                fputc('\\', out);
-            fwrite(next, 1, length, out);
+                add_character(out, "\\", 1);
+            add_character(out, next, length);
             next += length;
         } else if (style == LFP_TEXT_JSON) {
-            fprintf(out, "\\u%04x", length ? (unsigned)character : 0xfffdU);
+            lfp_text_print(out, "\\u%04x", length ? (unsigned)character : 0xfffdU);
             next += length ? length : 1;
         } else {
-            fprintf(out, "\\x%02x", (unsigned)*next++);
+            lfp_text_print(out, "\\x%02x", (unsigned)*next++);
         }
     }
 }
