@@ -1,4 +1,5 @@
-# The library alone, for FetchContent, add_subdirectory and install. The Makefile builds the rest.
+# The library alone, for FetchContent and add_subdirectory, and its installer, which `make install`
+# runs too. The Makefile builds the rest.
 cmake_minimum_required(VERSION 3.16...3.25)
 
 set(version_header "${CMAKE_CURRENT_LIST_DIR}/include/lfpool/lfpool.h")
@@ -18,6 +19,10 @@ find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.c src/*/*.c)
 add_library(lfpool ${sources})
 add_library(lfpool::lfpool ALIAS lfpool)
+
+# These files set macros that change what a header declares, so each must be the first to include it.
+list(FILTER sources INCLUDE REGEX "/src/(exports.c|os[_/][a-z_]+.c)$")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_target_properties(lfpool PROPERTIES
     C_STANDARD 11
@@ -45,9 +50,14 @@ endif()
 if(LFPOOL_INSTALL)
     include(GNUInstallDirs)
     set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/lfpool")
-    install(TARGETS lfpool EXPORT lfpool-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    if(BUILD_SHARED_LIBS)
+        set(kind shared)
+    else()
+        set(kind static)
+    endif()
+    install(TARGETS lfpool EXPORT lfpool INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
     install(DIRECTORY include/lfpool TYPE INCLUDE)
-    install(EXPORT lfpool-targets NAMESPACE lfpool:: DESTINATION "${package_dir}")
+    install(EXPORT lfpool NAMESPACE lfpool:: DESTINATION "${package_dir}/${kind}")
 
     # Relative, because `cmake --install --prefix` chooses the place after this file is written.
     file(RELATIVE_PATH up "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
@@ -56,11 +66,10 @@ if(LFPOOL_INSTALL)
     set(PC_PREFIX "\${pcfiledir}/${up}")
     set(PC_LIBDIR "\${prefix}/${to_lib}")
     set(PC_INCLUDEDIR "\${prefix}/${to_include}")
-    set(PTHREAD "${CMAKE_THREAD_LIBS_INIT}")
-    foreach(file lfpool.pc lfpool-config.cmake lfpool-config-version.cmake)
+    foreach(file lfpool.pc lfpool-config-version.cmake)
         configure_file(packaging/${file}.in ${file} @ONLY)
     endforeach()
     install(FILES "${PROJECT_BINARY_DIR}/lfpool.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
-    install(FILES "${PROJECT_BINARY_DIR}/lfpool-config.cmake"
-                  "${PROJECT_BINARY_DIR}/lfpool-config-version.cmake" DESTINATION "${package_dir}")
+    install(FILES packaging/lfpool-config.cmake "${PROJECT_BINARY_DIR}/lfpool-config-version.cmake"
+            DESTINATION "${package_dir}")
 endif()

@@ -36,6 +36,7 @@ step = @echo '== $(strip $1)'
 LIB_SOURCES := $(wildcard src/*.c src/*/*.c)
 LIB_PRIVATE_HEADERS := $(wildcard src/*.h src/*/*.h)
 LIB_HEADERS := $(wildcard include/lfpool/*.h include/lfpool/detail/*.h)
+LIB_CXX_HEADERS := $(wildcard include/lfpool/*.hpp include/lfpool/*/*.hpp)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)
 LIB := $(BUILD)/liblfpool.a
 # For a program that compiles the library's sources itself.
@@ -58,7 +59,7 @@ SHARED_LIB := $(BUILD)/$(call shared_name)
 SHARED_FILE := $(BUILD)/$(call shared_name,.$(VERSION))
 endif
 
-.PHONY: all clean help
+.PHONY: all install uninstall amalgamation format lint tidy clean help
 .DELETE_ON_ERROR:
 
 packages.CC.clang := clang libclang-rt-dev
@@ -106,6 +107,70 @@ $(SHARED_LIB): $(LIB_OBJECTS)
 	$(call step,built $@)
 endif
 
+PREFIX ?= /usr/local
+LIBDIR ?= lib
+
+# The paths go through the environment, so that none of their characters means anything to the shell.
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export LIBDIR := $(LIBDIR)
+install uninstall: export DESTDIR := $(DESTDIR)
+
+packages.install := cmake
+install: ## install under PREFIX (/usr/local); also takes DESTDIR and LIBDIR
+uninstall: ## remove what install put there
+install uninstall:
+	+BUILD='$(BUILD)' CC='$(CC)' CFLAGS='$(SANITIZER) $(ASSERTIONS) $(CPPFLAGS) $(CFLAGS)' \
+	    LDFLAGS='$(LDFLAGS)' SYSTEM=$(if $(EXE),Windows) packaging/install.sh $@
+
+AMALGAMATION := $(BUILD)/amalgamation
+AMALGAMATED := $(addprefix $(AMALGAMATION)/lfpool.,h c hpp)
+amalgamation: $(AMALGAMATED) ## the library as lfpool.h and lfpool.c
+	$(call step,built $(AMALGAMATION))
+
+# Private headers come first, as a source may include one under an #if. The OS's files come last,
+# as <windows.h> takes many names.
+amalgamate.c := -v header=lfpool.h $(LIB_PRIVATE_HEADERS) $(filter-out src/os%,$(LIB_SOURCES)) \
+    $(filter src/os%,$(LIB_SOURCES))
+amalgamate.h := include/lfpool/lfpool.h
+amalgamate.hpp := -v header=lfpool.h include/lfpool/lfpool.hpp
+$(AMALGAMATED): packaging/amalgamate.awk LICENSE $(LIB_FILES) $(LIB_CXX_HEADERS)
+	@mkdir -p $(@D)
+	awk -f $< $(amalgamate$(suffix $@)) >$@
+
+code_with = $(wildcard $(foreach top,include src tests stress bench examples,\
+    $(foreach suffix,$1,$(top)/*.$(suffix) $(top)/*/*.$(suffix) $(top)/*/*/*.$(suffix))))
+ALL_SOURCES := $(call code_with,c cpp)
+ALL_HEADERS := $(call code_with,h hpp)
+
+packages.format := clang-format
+format: ## lay out all C and C++ with clang-format
+	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
+
+packages.lint = $(packages.format) shellcheck
+lint: ## fail if `make format` would change anything, or if ShellCheck faults a script
+	$(call step,clang-format)
+	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
+	$(call step,ShellCheck)
+	shellcheck -x --severity=warning bootstrap .ci/run $(wildcard packaging/*.sh) $(call code_with,sh)
+
+# Each source has a stamp file. A source that needs more flags adds to its stamp's TIDY_FLAGS.
+TIDY := $(BUILD)/tidy
+packages.tidy = clang-tidy $(packages.mingw) $(packages.test) $(packages.viewer) \
+    $(packages.examples) $(packages.jobs-check) $(packages.stress) $(packages.bench)
+packages.mingw := gcc-mingw-w64-x86-64-win32
+tidy: $(ALL_SOURCES:%=$(TIDY)/%.ok) ## clang-tidy, and clang's warnings, on all C and C++
+
+$(TIDY)/%.c.ok: TIDY_LANGUAGE := -std=c11
+$(TIDY)/%.cpp.ok: TIDY_LANGUAGE := -std=c++17
+$(foreach source,$(ALL_SOURCES),$(if $(findstring windows,$(source)),$(TIDY)/$(source).ok)): \
+    TIDY_FLAGS += --target=x86_64-w64-mingw32
+
+$(TIDY)/%.ok: % $(ALL_HEADERS) .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet --checks='clang-diagnostic-*' $< -- $(TIDY_LANGUAGE) -Iinclude $(WARNINGS) \
+	    -DLFPOOL_DEBUG -fno-caret-diagnostics $(TIDY_FLAGS)
+	@touch $@
+
 clean: ## remove everything that was built
 	rm -rf build
 
@@ -119,6 +184,6 @@ help: ## this list
 	@echo 'WERROR=1 makes warnings errors, and V=1 shows every command.'
 	@echo './bootstrap TARGET first installs the packages that the target needs.'
 
-include $(filter-out build/%,$(wildcard */*.mk */*/*.mk .ci/*.mk))
+include $(filter-out build/%,$(wildcard */*.mk */*/*.mk))
 -include $(wildcard $(foreach top,src asserting tests stress bench examples,\
     $(BUILD)/$(top)/*.d $(BUILD)/$(top)/*/*.d $(BUILD)/$(top)/*/*/*.d))

@@ -2,7 +2,7 @@
 #
 #     awk [-v header=NAME] -f amalgamate.awk FILE...
 #
-# With `header`, that one file stands for all the public headers.
+# With `header`, that one file stands for all the public C headers.
 
 function fail(message) {
     print "amalgamate: " message >"/dev/stderr"
@@ -41,8 +41,12 @@ function add_switch(line,    words) {
         switches = switches "#ifndef " words[2] "\n" line "\n#endif\n"
 }
 
+function visibility(change) {
+    return "#ifdef __ELF__\n#pragma GCC visibility " change "\n#endif\n"
+}
+
 function add_file(path,    lines, count, i, parts) {
-    if (seen[path]++ || (header && path ~ /^include\//))
+    if (seen[path]++ || (header && path ~ /^include\/.*\.h$/))
         return
     count = read_lines(path, lines)
     body = body "\n/* ---- " path " ---- */\n"
@@ -52,6 +56,8 @@ function add_file(path,    lines, count, i, parts) {
         } else if (lines[i] ~ /^#include ("|<lfpool\/)/) {
             split(lines[i], parts, /["<>]/)
             add_file(resolve(parts[2], path))
+        } else if (is_hiding && lines[i] ~ /^#include </) {
+            body = body visibility("pop") lines[i] "\n" visibility("push(hidden)")
         } else {
             body = body lines[i] "\n"
         }
@@ -59,12 +65,15 @@ function add_file(path,    lines, count, i, parts) {
 }
 
 # What a private header declares must not be exported, or plugins would mix their copies' parts.
+# The system's headers, which it may include, must stay visible.
 function add_hidden(path) {
     if (seen[path])
         return
-    body = body "\n#ifdef __ELF__\n#pragma GCC visibility push(hidden)\n#endif\n"
+    body = body "\n" visibility("push(hidden)")
+    is_hiding = 1
     add_file(path)
-    body = body "#ifdef __ELF__\n#pragma GCC visibility pop\n#endif\n"
+    is_hiding = 0
+    body = body visibility("pop")
 }
 
 function print_banner(    lines, count, i) {

@@ -70,7 +70,7 @@ uninstall_removes_what_install_added_and_no_more() {
 
 destdir_appears_in_no_installed_file() {
     make_here install DESTDIR="$PWD/stage" PREFIX=/usr LIBDIR=/usr/lib64
-    grep -Fx prefix=/usr stage/usr/lib64/pkgconfig/lfpool.pc
+    [ -f stage/usr/lib64/pkgconfig/lfpool.pc ]
     finds_nothing -rlF "$PWD" stage
 }
 
@@ -131,8 +131,17 @@ find_package_checks_the_version() {
     done
 }
 
-an_install_by_cmake_serves_find_package_and_pkg_config() {
-    cmake -S "$checkout" -B library -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_LIBDIR=lib
+find_package_refuses_an_install_for_another_pointer_size() {
+    install_here
+    export CC=i686-linux-gnu-gcc CFLAGS=
+    fails_saying 'for pointers of 8 bytes' configure C -DCMAKE_PREFIX_PATH="$PWD/prefix"
+}
+
+# Engines define _GNU_SOURCE for every file, and join their sources to build faster.
+a_strict_unity_build_by_cmake_serves_find_package_and_pkg_config() {
+    cmake -S "$checkout" -B library -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_LIBDIR=lib \
+        -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+        -DCMAKE_C_FLAGS="$SANITIZER $WARNINGS -Werror -D_GNU_SOURCE"
     cmake --build library
     cmake --install library --prefix "$PWD/prefix"
     cmake_project_works C -DCMAKE_PREFIX_PATH="$PWD/prefix" -DWANTED="$abi"
@@ -140,12 +149,12 @@ an_install_by_cmake_serves_find_package_and_pkg_config() {
     pkg_config_works "$PWD/prefix/lib"
 }
 
-fetch_content_builds_it_from_a_git_url() {
+fetch_content_builds_it_from_a_git_url_in_a_unity_build() {
     git init -q -b main origin
     (cd "$checkout" && cp -R CMakeLists.txt include packaging src "$OLDPWD/origin")
     git -C origin add .
     git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit -qm Snapshot
-    cmake_project_works CXX -DREPOSITORY="file://$PWD/origin"
+    cmake_project_works CXX -DREPOSITORY="file://$PWD/origin" -DCMAKE_UNITY_BUILD=ON
     is_static built/consumer
 }
 
@@ -184,8 +193,9 @@ run_tests \
     find_package_gives_the_archive_even_after_a_move \
     find_package_gives_the_shared_library_on_request \
     find_package_checks_the_version \
-    an_install_by_cmake_serves_find_package_and_pkg_config \
-    fetch_content_builds_it_from_a_git_url \
+    find_package_refuses_an_install_for_another_pointer_size \
+    a_strict_unity_build_by_cmake_serves_find_package_and_pkg_config \
+    fetch_content_builds_it_from_a_git_url_in_a_unity_build \
     the_amalgamation_builds_alone_without_warnings \
     a_plugin_made_from_the_amalgamation_exports_no_internals \
     python_calls_the_shared_library_through_ctypes

@@ -69,3 +69,12 @@ WINDOWS_TESTS := $(addprefix $(PLATFORM)/,unload.exe amalgamated.exe \
 platform-run-windows: $(WINDOWS_TESTS)
 	tests/platform/wine.sh $(BUILD) $^
 endif
+
+.PHONY: package-check
+packages.package-check = $(packages.install) $(packages.CC.clang) $(packages.platform-x86) g++ git pkg-config python3
+package-check: ## install lfpool in every way, and run a program on each
+	$(call step,bootstrap)
+	tests/package/bootstrap.sh
+	$(call step,every way to install)
+	MAKE='$(MAKE)' CC='$(CC)' CXX='$(CXX)' WARNINGS='$(WARNINGS)' SANITIZER='$(SANITIZER)' \
+	    VERSION=$(VERSION) tests/package/package.sh
