@@ -18,11 +18,9 @@
 
 #include "lfpool.h"
 
-#ifdef __GNUC__
-#define LFPOOL_HOT __attribute__((always_inline)) inline
-#else
-#define LFPOOL_HOT __forceinline
-#endif
+#include "cpp/allocator.hpp"
+#include "cpp/memory_resource.hpp"
+#include "cpp/pooled.hpp"
 
 namespace lfp
 {
@@ -593,6 +591,7 @@ struct std::hash<lfp::handle<T>> {
     }
 };
 
+#undef LFPOOL_COLD
 #undef LFPOOL_HOT
 
 #endif

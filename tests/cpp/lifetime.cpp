@@ -6,9 +6,6 @@
 namespace
 {
 
-struct refusal {
-};
-
 /* Unwinding destroys the member, so a destructor that the pool ran too would count twice. */
 struct fragile {
     counted member;
@@ -26,12 +23,7 @@ const auto fail = [](fragile *) { throw refusal(); };
 template <class Source, class Step>
 bool throws(Source &source, census &counts, Step step)
 {
-    try {
-        (void)source.make(counts, step);
-    } catch (const refusal &) {
-        return true;
-    }
-    return false;
+    return throws_a<refusal>([&] { source.release(source.acquire(counts, step)); });
 }
 
 /* Builds its tail from its own pool. Its type is incomplete where it names the owner. */
@@ -66,7 +58,7 @@ struct phoenix {
 
 } // namespace
 
-START_TEST(a_refused_release_destroys_nothing)
+TEST(a_refused_release_destroys_nothing)
 {
     census counts;
     int misuses = 0;
@@ -83,9 +75,8 @@ START_TEST(a_refused_release_destroys_nothing)
     ck_assert_int_eq(pool.release(object), LFPOOL_NOT_LIVE);
     ck_assert(counts.destroyed == 1 && misuses == 3);
 }
-END_TEST
 
-START_TEST(an_object_with_a_handle_is_destroyed_by_advance)
+TEST(an_object_with_a_handle_is_destroyed_by_advance)
 {
     census counts;
     lfp::pool<counted> pool;
@@ -98,9 +89,8 @@ START_TEST(an_object_with_a_handle_is_destroyed_by_advance)
     ck_assert_uint_eq(pool.advance(0), 2);
     ck_assert_int_eq(counts.destroyed, 2);
 }
-END_TEST
 
-START_TEST(a_timer_destroys_its_object_when_it_is_due)
+TEST(a_timer_destroys_its_object_when_it_is_due)
 {
     census counts;
     lfp::pool<counted> pool(capped(2, 5));
@@ -111,9 +101,8 @@ START_TEST(a_timer_destroys_its_object_when_it_is_due)
         ck_assert_int_eq(counts.destroyed, (tick >= 2) + (tick >= 5));
     }
 }
-END_TEST
 
-START_TEST(clear_assignment_and_destruction_destroy_live_and_retired_objects)
+TEST(clear_assignment_and_destruction_destroy_live_and_retired_objects)
 {
     census counts;
     auto populate = [&counts](lfp::pool<counted> &pool) {
@@ -133,9 +122,8 @@ START_TEST(clear_assignment_and_destruction_destroy_live_and_retired_objects)
     }
     ck_assert(counts.constructed == 9 && counts.destroyed == 9);
 }
-END_TEST
 
-START_TEST(a_slot_from_the_c_api_gets_no_destructor)
+TEST(a_slot_from_the_c_api_gets_no_destructor)
 {
     census counts;
     lfp::pool<counted> pool(capped(1));
@@ -144,9 +132,8 @@ START_TEST(a_slot_from_the_c_api_gets_no_destructor)
     ck_assert_uint_eq(pool.clear(), 1);
     ck_assert_int_eq(counts.destroyed, 1);
 }
-END_TEST
 
-START_TEST(an_owner_releases_once_wherever_it_and_its_pool_move)
+TEST(an_owner_releases_once_wherever_it_and_its_pool_move)
 {
     census counts;
     lfp::pool<counted> first, second;
@@ -160,9 +147,8 @@ START_TEST(an_owner_releases_once_wherever_it_and_its_pool_move)
     std::thread([](lfp::owner<counted>) {}, std::move(adopter)).join();
     ck_assert(counts.destroyed == 2 && moved.stats().in_use == 0);
 }
-END_TEST
 
-START_TEST(a_constructor_that_throws_loses_no_slot_and_gets_no_destructor)
+TEST(a_constructor_that_throws_loses_no_slot_and_gets_no_destructor)
 {
     census counts;
     lfp::pool<fragile> pool(capped(1));
@@ -173,9 +159,8 @@ START_TEST(a_constructor_that_throws_loses_no_slot_and_gets_no_destructor)
     }
     ck_assert(counts.constructed == 9 && counts.destroyed == 9 && pool.stats().in_use == 0);
 }
-END_TEST
 
-START_TEST(a_trivially_destructible_type_loses_no_slot_either)
+TEST(a_trivially_destructible_type_loses_no_slot_either)
 {
     struct trivial {
         trivial(census &, int)
@@ -187,9 +172,8 @@ START_TEST(a_trivially_destructible_type_loses_no_slot_either)
     lfp::pool<trivial> pool(capped(1));
     ck_assert(throws(pool, counts, 0) && throws(pool, counts, 0));
 }
-END_TEST
 
-START_TEST(under_lifetime_a_failed_slot_returns_at_the_next_advance)
+TEST(under_lifetime_a_failed_slot_returns_at_the_next_advance)
 {
     census counts;
     lfp::pool<fragile> pool(capped(1, 10));
@@ -202,9 +186,8 @@ START_TEST(under_lifetime_a_failed_slot_returns_at_the_next_advance)
     ck_assert_uint_eq(pool.advance(1), 1);
     ck_assert_int_eq(counts.destroyed, 2);
 }
-END_TEST
 
-START_TEST(a_handle_that_a_failed_constructor_took_is_stale)
+TEST(a_handle_that_a_failed_constructor_took_is_stale)
 {
     census counts;
     lfp::pool<fragile> pool;
@@ -217,10 +200,9 @@ START_TEST(a_handle_that_a_failed_constructor_took_is_stale)
     ck_assert_uint_eq(pool.clear(), 1);
     ck_assert_int_eq(counts.destroyed, 1);
 }
-END_TEST
 
 /* As when a constructor's fiber moves, and its old worker goes on with the cache. */
-START_TEST(a_failed_constructor_does_not_return_to_its_explicit_cache)
+TEST(a_failed_constructor_does_not_return_to_its_explicit_cache)
 {
     census counts;
     lfp::pool<fragile> pool;
@@ -231,9 +213,8 @@ START_TEST(a_failed_constructor_does_not_return_to_its_explicit_cache)
     for (const lfpool_cache_stats &each : caches)
         ck_assert_uint_eq(each.releases, each.is_explicit ? 0 : 1);
 }
-END_TEST
 
-START_TEST(constructors_and_destructors_may_use_their_own_pool)
+TEST(constructors_and_destructors_may_use_their_own_pool)
 {
     census counts;
     lfp::pool<chain> pool;
@@ -243,9 +224,8 @@ START_TEST(constructors_and_destructors_may_use_their_own_pool)
     head.reset();
     ck_assert(counts.destroyed == 100 && pool.stats().in_use == 0);
 }
-END_TEST
 
-START_TEST(clear_destroys_objects_that_own_each_other_once)
+TEST(clear_destroys_objects_that_own_each_other_once)
 {
     census counts;
     lfp::pool<chain> pool;
@@ -255,9 +235,8 @@ START_TEST(clear_destroys_objects_that_own_each_other_once)
     ck_assert_uint_eq(pool.clear(), 52);
     ck_assert(counts.destroyed == 52 && pool.stats().refused_releases == 0);
 }
-END_TEST
 
-START_TEST(a_destructor_may_acquire_except_while_its_pool_goes)
+TEST(a_destructor_may_acquire_except_while_its_pool_goes)
 {
     int refused = 0;
     {
@@ -269,9 +248,8 @@ START_TEST(a_destructor_may_acquire_except_while_its_pool_goes)
     }
     ck_assert_int_eq(refused, 2);
 }
-END_TEST
 
-START_TEST(threads_that_throw_and_release_at_once_keep_the_count)
+TEST(threads_that_throw_and_release_at_once_keep_the_count)
 {
     census counts;
     lfp::pool<fragile> pool(capped(4));
@@ -284,27 +262,4 @@ START_TEST(threads_that_throw_and_release_at_once_keep_the_count)
     for (std::thread &worker : workers)
         worker.join();
     ck_assert(counts.constructed == 4000 && counts.destroyed == 4000);
-}
-END_TEST
-
-TCase *lifetime_tests()
-{
-    return test_case("lifetime",
-                     {
-                         a_refused_release_destroys_nothing,
-                         an_object_with_a_handle_is_destroyed_by_advance,
-                         a_timer_destroys_its_object_when_it_is_due,
-                         clear_assignment_and_destruction_destroy_live_and_retired_objects,
-                         a_slot_from_the_c_api_gets_no_destructor,
-                         an_owner_releases_once_wherever_it_and_its_pool_move,
-                         a_constructor_that_throws_loses_no_slot_and_gets_no_destructor,
-                         a_trivially_destructible_type_loses_no_slot_either,
-                         under_lifetime_a_failed_slot_returns_at_the_next_advance,
-                         a_handle_that_a_failed_constructor_took_is_stale,
-                         a_failed_constructor_does_not_return_to_its_explicit_cache,
-                         constructors_and_destructors_may_use_their_own_pool,
-                         clear_destroys_objects_that_own_each_other_once,
-                         a_destructor_may_acquire_except_while_its_pool_goes,
-                         threads_that_throw_and_release_at_once_keep_the_count,
-                     });
 }

@@ -1,4 +1,6 @@
 /* Built with -fno-exceptions and -fno-rtti, as most engines are. */
+#include <list>
+
 #include "support.hpp"
 
 namespace
@@ -11,7 +13,7 @@ struct local : counted {
 
 } // namespace
 
-START_TEST(failure_is_a_result_and_an_empty_pool)
+TEST(failure_is_a_result_and_an_empty_pool)
 {
     lfp::config config = capped(1);
     config.initial_objects = 2;
@@ -20,9 +22,8 @@ START_TEST(failure_is_a_result_and_an_empty_pool)
     ck_assert_int_eq(result, LFPOOL_INITIAL_ABOVE_MAX);
     ck_assert(!pool);
 }
-END_TEST
 
-START_TEST(pools_caches_and_owners_need_no_exceptions)
+TEST(pools_caches_and_owners_need_no_exceptions)
 {
     census counts;
     lfpool_result made_pool = LFPOOL_NO_MEMORY, made_cache = LFPOOL_NO_MEMORY;
@@ -35,10 +36,12 @@ START_TEST(pools_caches_and_owners_need_no_exceptions)
     only.reset();
     ck_assert(counts.constructed == 1 && counts.destroyed == 1);
 }
-END_TEST
 
-TCase *no_exceptions_tests()
+TEST(the_adapters_need_no_exceptions)
 {
-    return test_case("no exceptions", {failure_is_a_result_and_an_empty_pool,
-                                       pools_caches_and_owners_need_no_exceptions});
+    struct job : lfp::pooled {
+    };
+    std::list<job, lfp::allocator<job>> queue(2);
+    auto running = std::make_unique<job>();
+    ck_assert_uint_eq(global_blocks(), 3);
 }

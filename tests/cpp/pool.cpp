@@ -15,14 +15,13 @@ static_assert(sizeof(lfp::handle<point>) == sizeof(lfpool_handle));
 static_assert(
     std::is_same_v<decltype(*std::declval<const lfp::pool<point> &>().begin()), const point &>);
 
-START_TEST(arguments_choose_a_constructor_before_an_initializer_list)
+TEST(arguments_choose_a_constructor_before_an_initializer_list)
 {
     lfp::pool<std::vector<int>> pool;
     ck_assert_uint_eq(pool.acquire(std::size_t{3}, 7)->size(), 3);
 }
-END_TEST
 
-START_TEST(acquire_builds_an_aggregate_and_zeroes_it_by_default)
+TEST(acquire_builds_an_aggregate_and_zeroes_it_by_default)
 {
     lfp::pool<point> pool(capped(1));
     point *first = pool.acquire(3, 4);
@@ -33,9 +32,8 @@ START_TEST(acquire_builds_an_aggregate_and_zeroes_it_by_default)
     point *zeroed = pool.acquire();
     ck_assert(zeroed->x == 0 && zeroed->y == 0);
 }
-END_TEST
 
-START_TEST(an_exhausted_pool_leaves_the_arguments_alone)
+TEST(an_exhausted_pool_leaves_the_arguments_alone)
 {
     lfp::pool<std::unique_ptr<int>> pool(capped(1));
     ck_assert_int_eq(**pool.acquire(std::make_unique<int>(1)), 1);
@@ -43,9 +41,8 @@ START_TEST(an_exhausted_pool_leaves_the_arguments_alone)
     ck_assert_ptr_null(pool.acquire(std::move(spare)));
     ck_assert_ptr_nonnull(spare.get()); // NOLINT(bugprone-use-after-move): the promise
 }
-END_TEST
 
-START_TEST(a_class_may_forbid_operator_new)
+TEST(a_class_may_forbid_operator_new)
 {
     struct pooled_only {
         int value;
@@ -54,27 +51,22 @@ START_TEST(a_class_may_forbid_operator_new)
     lfp::pool<pooled_only> pool;
     ck_assert_int_eq(pool.acquire(5)->value, 5);
 }
-END_TEST
 
-START_TEST(a_trivially_destructible_type_pays_for_no_flag)
+TEST(a_trivially_destructible_type_pays_for_no_flag)
 {
     lfp::pool<point> pool;
     ck_assert_uint_eq(lfpool_object_size(pool.untyped()), sizeof(point));
 }
-END_TEST
 
 template <class T>
 static void check_alignment()
 {
     lfp::pool<T> pool;
-    for (int i = 0; i < 40; i++) {
-        /* Volatile, or the compiler takes the alignment from the type. */
-        volatile auto address = reinterpret_cast<std::uintptr_t>(pool.acquire());
-        ck_assert(address != 0 && address % alignof(T) == 0);
-    }
+    for (int i = 0; i < 40; i++)
+        REQUIRE(is_aligned(pool.acquire(), alignof(T)));
 }
 
-START_TEST(over_aligned_types_are_aligned)
+TEST(over_aligned_types_are_aligned)
 {
     struct alignas(64) line {
         char bytes[64];
@@ -85,9 +77,8 @@ START_TEST(over_aligned_types_are_aligned)
     check_alignment<line>();
     check_alignment<page>();
 }
-END_TEST
 
-START_TEST(a_bad_config_throws_its_result)
+TEST(a_bad_config_throws_its_result)
 {
     lfp::config config;
     config.memory_size = 1;
@@ -99,9 +90,8 @@ START_TEST(a_bad_config_throws_its_result)
         ck_assert_str_eq(error.what(), lfpool_result_string(LFPOOL_SIZE_WITHOUT_MEMORY));
     }
 }
-END_TEST
 
-START_TEST(a_pool_fits_the_buffer_that_it_asks_for)
+TEST(a_pool_fits_the_buffer_that_it_asks_for)
 {
     census counts;
     lfp::config config = capped(100);
@@ -115,9 +105,8 @@ START_TEST(a_pool_fits_the_buffer_that_it_asks_for)
                           buffer.size());
     ck_assert_int_eq(counts.constructed, 100);
 }
-END_TEST
 
-START_TEST(reserve_and_trim_run_no_constructor_or_destructor)
+TEST(reserve_and_trim_run_no_constructor_or_destructor)
 {
     census counts;
     lfp::pool<counted> pool({"reserved"});
@@ -128,9 +117,8 @@ START_TEST(reserve_and_trim_run_no_constructor_or_destructor)
     ck_assert(pool.owns(kept));
     ck_assert(counts.constructed == 1 && counts.destroyed == 0);
 }
-END_TEST
 
-START_TEST(a_handle_stays_stale_after_its_slot_is_reused)
+TEST(a_handle_stays_stale_after_its_slot_is_reused)
 {
     lfp::pool<point> pool(capped(1));
     point *object = pool.acquire();
@@ -144,9 +132,8 @@ START_TEST(a_handle_stays_stale_after_its_slot_is_reused)
     std::hash<lfp::handle<point>> hash;
     ck_assert_uint_ne(hash(fresh), hash(old));
 }
-END_TEST
 
-START_TEST(objects_and_owners_outlive_their_cache)
+TEST(objects_and_owners_outlive_their_cache)
 {
     census counts;
     lfp::pool<counted> pool;
@@ -160,9 +147,8 @@ START_TEST(objects_and_owners_outlive_their_cache)
     owned.reset();
     ck_assert(counts.destroyed == 2 && pool.stats().in_use == 0);
 }
-END_TEST
 
-START_TEST(range_for_gives_each_live_object_once)
+TEST(range_for_gives_each_live_object_once)
 {
     lfp::pool<point> pool;
     ck_assert(pool.begin() == pool.end());
@@ -179,9 +165,8 @@ START_TEST(range_for_gives_each_live_object_once)
     ck_assert_int_eq(std::distance(view.begin(), view.end()), 1000);
     ck_assert(std::all_of(view.begin(), view.end(), seen_once));
 }
-END_TEST
 
-START_TEST(a_copy_of_an_iterator_keeps_its_place)
+TEST(a_copy_of_an_iterator_keeps_its_place)
 {
     lfp::pool<point> pool;
     ck_assert(pool.acquire(1, 0) && pool.acquire(2, 0));
@@ -189,24 +174,4 @@ START_TEST(a_copy_of_an_iterator_keeps_its_place)
     auto behind = ahead++;
     ck_assert_int_eq(behind->x + ahead->x, 3);
     ck_assert(++behind == ahead && ++ahead == pool.end());
-}
-END_TEST
-
-TCase *pool_tests()
-{
-    return test_case("pool", {
-                                 arguments_choose_a_constructor_before_an_initializer_list,
-                                 acquire_builds_an_aggregate_and_zeroes_it_by_default,
-                                 an_exhausted_pool_leaves_the_arguments_alone,
-                                 a_class_may_forbid_operator_new,
-                                 a_trivially_destructible_type_pays_for_no_flag,
-                                 over_aligned_types_are_aligned,
-                                 a_bad_config_throws_its_result,
-                                 a_pool_fits_the_buffer_that_it_asks_for,
-                                 reserve_and_trim_run_no_constructor_or_destructor,
-                                 a_handle_stays_stale_after_its_slot_is_reused,
-                                 objects_and_owners_outlive_their_cache,
-                                 range_for_gives_each_live_object_once,
-                                 a_copy_of_an_iterator_keeps_its_place,
-                             });
 }

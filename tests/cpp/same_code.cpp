@@ -1,5 +1,9 @@
 /* Built twice, on the C calls and on their C++ twins. The machine code must be the same. */
-#include "support.hpp"
+#include <lfpool/lfpool.hpp>
+
+struct point {
+    int x, y;
+};
 
 #ifdef WITH_CLASSES
 #define EITHER(in_c, in_cpp) in_cpp

@@ -3,10 +3,25 @@
 #define TESTS_CPP_SUPPORT_HPP
 
 #include <atomic>
-#include <initializer_list>
 
-#include <check.h>
 #include <lfpool/lfpool.hpp>
+
+#include "../support/crew.h"
+
+extern "C" {
+#include "../harness.h"
+}
+
+/* The harness declares each test before it defines it, in a way that only C allows. */
+#undef TEST
+#define TEST(name)                                                                                 \
+    static void name(int);                                                                         \
+    __attribute__((constructor)) static void register_##name()                                     \
+    {                                                                                              \
+        static const TTest test = {#name, name, __FILE__, __LINE__};                               \
+        register_test(__FILE__, &test, 1, nullptr);                                                \
+    }                                                                                              \
+    static void name(int)
 
 struct census {
     std::atomic<int> constructed{0}, destroyed{0};
@@ -43,16 +58,42 @@ inline lfp::config capped(std::size_t max_objects, std::uint64_t lifetime = 0)
     return config;
 }
 
-inline TCase *test_case(const char *name, std::initializer_list<const TTest *> tests)
+/* Runs `job(index)` on `count` threads at once. */
+template <class Job>
+void on_threads(std::size_t count, Job job)
 {
-    TCase *made = tcase_create(name);
-    for (const TTest *test : tests)
-        tcase_add_test(made, test);
-    return made;
+    run_threads(
+        count, [](std::size_t index, void *context) { (*static_cast<Job *>(context))(index); },
+        &job);
 }
 
-TCase *pool_tests();
-TCase *lifetime_tests();
-TCase *no_exceptions_tests();
+/* Whether `action` throws an `Exception`. */
+#ifdef __cpp_exceptions
+template <class Exception, class Action>
+bool throws_a(Action action)
+{
+    try {
+        action();
+    } catch (const Exception &) {
+        return true;
+    }
+    return false;
+}
+#endif
+
+struct refusal {
+};
+
+/* Volatile, or the compiler would take the alignment from the pointer's type. */
+inline bool is_aligned(const void *block, std::size_t alignment)
+{
+    volatile auto address = reinterpret_cast<std::uintptr_t>(block);
+    return address != 0 && address % alignment == 0;
+}
+
+inline std::uint64_t global_blocks()
+{
+    return lfp::size_classes::global().stats().in_use;
+}
 
 #endif

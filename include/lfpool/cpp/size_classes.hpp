@@ -1,0 +1,166 @@
+/* Blocks of any small size, from one plain pool for each size class. The allocator, the memory
+ * resource and the base class for `new` all stand on this. */
+#ifndef LFPOOL_CPP_SIZE_CLASSES_HPP
+#define LFPOOL_CPP_SIZE_CLASSES_HPP
+
+#include <atomic>
+#include <cstdlib>
+#include <initializer_list>
+#include <new>
+
+#include "base.hpp"
+
+namespace lfp
+{
+
+template <class T>
+class allocator;
+class memory_resource;
+class pooled;
+
+/* Each class gets its pool when it is first used.
+ * Threads: any, at any time, except beside release(). */
+class size_classes
+{
+public:
+    size_classes(const size_classes &) = delete;
+    size_classes &operator=(const size_classes &) = delete;
+
+    /* The classes behind `allocator` and `pooled`. They need no constructor or destructor to run,
+     * so those of other globals may use them in any order. */
+    static size_classes &global() noexcept
+    {
+        static size_classes classes;
+        return classes;
+    }
+
+    /* Whether a request is served from a pool. */
+    static constexpr bool covers(std::size_t size, std::size_t alignment) noexcept
+    {
+        return size <= size_of(count - 1) && alignment <= step;
+    }
+
+    /* Calls `visit(lfpool *)` for each pool that exists, smallest first. */
+    template <class Visit>
+    void for_each_pool(Visit visit) const
+    {
+        for (std::size_t index = 0; index < count; index++)
+            if (lfpool *each = pool_at(index))
+                visit(each);
+    }
+
+    /* The sum of the pools' stats. */
+    lfpool_stats stats() const noexcept
+    {
+        using all = lfpool_stats;
+        all sum = {};
+        for_each_pool([&sum](lfpool *each) {
+            const all one = lfpool_get_stats(each);
+            for (auto field :
+                 {&all::in_use, &all::available, &all::total, &all::cached, &all::retired,
+                  &all::peak_in_use, &all::acquires, &all::releases, &all::failed_acquires,
+                  &all::refused_releases, &all::growths, &all::bytes})
+                sum.*field += one.*field;
+        });
+        return sum;
+    }
+
+    /* Trims every pool, and returns the bytes that were given back. */
+    std::size_t trim() noexcept
+    {
+        std::size_t bytes = 0;
+        for_each_pool([&bytes](lfpool *each) { bytes += lfpool_trim(each); });
+        return bytes;
+    }
+
+    /* Destroys the pools, with any blocks that are still in use. A later request starts afresh. */
+    void release() noexcept
+    {
+        /* Relaxed: no other call overlaps this one. */
+        for (std::atomic<lfpool *> &each : pools_)
+            lfpool_destroy(each.exchange(nullptr, std::memory_order_relaxed));
+    }
+
+private:
+    template <class>
+    friend class allocator;
+    friend memory_resource;
+    friend pooled;
+
+    /* The classes hold 8, 24, 40 and so on up to 1,032 bytes. With the pool's header, each is a
+     * multiple of the alignment, so no slot has padding. */
+    static constexpr std::size_t step = 16, smallest = 8, count = 65;
+
+    static constexpr std::size_t size_of(std::size_t index) noexcept
+    {
+        return smallest + index * step;
+    }
+    static constexpr std::size_t index_of(std::size_t size) noexcept
+    {
+        return (size + step - 1 - smallest) / step;
+    }
+
+    constexpr size_classes() noexcept = default;
+
+    [[noreturn]] static void out_of_memory()
+    {
+#ifdef __cpp_exceptions
+        throw std::bad_alloc();
+#else
+        std::abort();
+#endif
+    }
+
+    LFPOOL_HOT lfpool *pool_at(std::size_t index) const noexcept
+    {
+        /* Acquire: pairs with the release in create_pool(). */
+        return pools_[index].load(std::memory_order_acquire);
+    }
+
+    /* Threads that race here each make a pool, and all but the first destroy theirs. */
+    LFPOOL_COLD lfpool *create_pool(std::size_t index) noexcept
+    {
+        lfpool_config settings = {};
+        settings.name = "size class";
+        settings.object_size = size_of(index);
+        settings.alignment = step;
+        settings.initial_objects = LFPOOL_NONE;
+        lfpool *made = nullptr, *rival = nullptr;
+        if (lfpool_create(&settings, &made) != LFPOOL_OK)
+            return pool_at(index);
+        /* Release: pairs with the acquire in pool_at(). Acquire: pairs with a rival's release. */
+        if (pools_[index].compare_exchange_strong(rival, made, std::memory_order_acq_rel))
+            return made;
+        lfpool_destroy(made);
+        return rival;
+    }
+
+    /* The pool for a size that is covered, or null when memory runs out. */
+    LFPOOL_HOT lfpool *pool_for(std::size_t size) noexcept
+    {
+        lfpool *found = pool_at(index_of(size));
+        return LFPOOL_LIKELY(found) ? found : create_pool(index_of(size));
+    }
+
+    LFPOOL_HOT void *allocate(std::size_t size)
+    {
+        lfpool *from = pool_for(size);
+        void *block = LFPOOL_LIKELY(from) ? lfpool_acquire(from) : nullptr;
+        if (LFPOOL_UNLIKELY(!block))
+            out_of_memory();
+        return block;
+    }
+
+    /* The pool refuses a block from anywhere else, or of another class, as misuse. */
+    LFPOOL_HOT void deallocate(void *block, std::size_t size)
+    {
+        if (lfpool *to = pool_for(size); LFPOOL_LIKELY(to))
+            lfpool_release(to, block);
+    }
+
+    std::atomic<lfpool *> pools_[count] = {};
+};
+
+} // namespace lfp
+
+#endif

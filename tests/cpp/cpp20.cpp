@@ -1,0 +1,65 @@
+/* Built as C++20: coroutine frames from pools. */
+#include <coroutine>
+
+#include "support.hpp"
+
+namespace
+{
+
+struct task {
+    struct promise_type : lfp::pooled {
+        task get_return_object()
+        {
+            return {std::coroutine_handle<promise_type>::from_promise(*this)};
+        }
+        std::suspend_always initial_suspend()
+        {
+            return {};
+        }
+        std::suspend_never final_suspend() noexcept
+        {
+            return {};
+        }
+        void return_void()
+        {
+        }
+        void unhandled_exception()
+        {
+            std::terminate();
+        }
+    };
+
+    std::coroutine_handle<> frame;
+};
+
+/* Not inline, or the compiler could keep the frame on the stack. A lone pointer parameter would
+ * select a placement operator new, if the promise had one. */
+template <std::size_t Size>
+__attribute__((noinline)) task count_later(void *counter)
+{
+    char kept[Size] = {1};
+    __asm__ volatile("" : : "r"(kept) : "memory"); /* so that all of it lies in the frame */
+    co_await std::suspend_never();
+    *static_cast<int *>(counter) += kept[0];
+}
+
+} // namespace
+
+TEST(a_coroutine_frame_comes_from_a_pool_and_may_end_on_another_thread)
+{
+    int counter = 0;
+    task finished = count_later<100>(&counter), abandoned = count_later<500>(&counter);
+    ck_assert(counter == 0 && global_blocks() == 2);
+    on_threads(1, [finished](std::size_t) { finished.frame.resume(); });
+    abandoned.frame.destroy();
+    ck_assert(counter == 1 && global_blocks() == 0);
+}
+
+TEST(a_large_coroutine_frame_comes_from_the_heap)
+{
+    int counter = 0;
+    task large = count_later<5000>(&counter);
+    ck_assert_uint_eq(global_blocks(), 0);
+    large.frame.resume();
+    ck_assert_int_eq(counter, 1);
+}
