@@ -12,7 +12,7 @@ struct task {
         {
             return {std::coroutine_handle<promise_type>::from_promise(*this)};
         }
-        std::suspend_always initial_suspend()
+        std::suspend_never initial_suspend()
         {
             return {};
         }
@@ -39,7 +39,7 @@ __attribute__((noinline)) task count_later(void *counter)
 {
     char kept[Size] = {1};
     __asm__ volatile("" : : "r"(kept) : "memory"); /* so that all of it lies in the frame */
-    co_await std::suspend_never();
+    co_await std::suspend_always();
     *static_cast<int *>(counter) += kept[0];
 }
 
