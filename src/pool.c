@@ -1,176 +1,138 @@
-#include "pool.h"
-
+/* The life of a pool of either kind: create, reserve, clear, trim and destroy. */
+#include <lfpool/budget.h>
 #include <string.h>
 
-#include "annotate.h"
-#include "growth.h"
-#include "layout.h"
-#include "os.h"
-#include "sweep.h"
-#include "thread.h"
+#include "core/caches.h"
+#include "core/clearing.h"
+#include "core/growth.h"
+#include "core/header.h"
+#include "core/trim.h"
+#include "entity/entity.h"
+#include "lifecycle.h"
+#include "os/os.h"
+#include "os/sanitizers.h"
+#include "plain/plain.h"
+#include "plain/steal.h"
 
-#define MAX_HOME_SLOTS ((size_t)1 << 27)
+/* ---- Create ---- */
 
-/* The span of an L1 cache's sets. */
-#define COLOURS 64
-
-/* Mappings all start on a page, so without an offset the hot lines of many pools would fight for
- * the same few cache sets. `step` is odd. */
-static size_t colour(size_t rank, size_t step)
-{
-    return rank * step % COLOURS * LFP_LINE;
-}
-
-/* Each further pool gets a smaller share of the spare address space, for its objects and timers.
- * The shares add up to less than the whole until there are over 20,000 pools. */
-static size_t home_slots(const lfp_layout *layout, size_t rank)
-{
-    size_t share = lfp_os_spare_address_space() / 8 / (rank + 8);
-    size_t slots = lfp_max(lfp_min(share / (layout->stride + sizeof(lfp_timer)), MAX_HOME_SLOTS),
-                           layout->initial_objects);
-    return lfp_min(lfp_max(slots, 1), layout->limit);
-}
-
-static lfp_table_shape shape_in_span(char *span, lfp_region region, size_t element_size)
-{
-    return (lfp_table_shape){
-        .element_size = element_size,
-        .first_count = region.count,
-        .borrowed = span + region.offset,
-    };
-}
-
-/* For a table with an element for each slot: in the caller's buffer, or as large as the home.
+/* A caller's buffer holds the one block, and then a plain pool's magazines, from a cache line on.
  */
-static lfp_table_shape shape_per_slot(const lfp_layout *layout, char *span, lfp_region region,
-                                      size_t element_size, size_t home)
+static uint64_t bytes_in_buffer(const lfp_layout *layout)
 {
-    lfp_table_shape shape = {.element_size = element_size, .first_count = home};
-    if (region.count)
-        shape = shape_in_span(span, region, element_size);
-    shape.limit = layout->limit;
-    shape.is_dense = true;
-    return shape;
+    return lfp_block_size(layout, (lfp_range){0, layout->limit}) +
+           (layout->is_entities ? 0 : lfp_depot_buffer_size(layout));
 }
 
-static bool init_slots(lfpool *pool, const lfp_layout *layout, char *span, size_t rank)
+static lfpool_result plan_pool(const lfpool_config *config, uint32_t prefab_bits, bool is_in_buffer,
+                               lfp_layout *layout)
 {
-    size_t home = home_slots(layout, rank);
-    lfp_table_shape objects = shape_per_slot(layout, span, layout->objects, layout->stride, home);
-    objects.margin = lfp_layout_margin(layout, colour(rank, 11));
-    objects.holds_objects = true;
-    return lfp_slots_init(&pool->slots, objects,
-                          shape_in_span(span, layout->marks, sizeof(lfp_marks))) &&
-           lfp_table_init_mapped(&pool->wheel.timers, shape_per_slot(layout, span, layout->timers,
-                                                                     sizeof(lfp_timer), home));
+    size_t most_slots =
+        lfp_asks_for_entities(config) ? lfp_slots_in_format(prefab_bits) : LFP_TABLE_LIMIT;
+    lfpool_result result = lfp_layout_plan(config, most_slots, is_in_buffer, layout);
+    if (result == LFPOOL_OK && is_in_buffer && bytes_in_buffer(layout) > PTRDIFF_MAX - LFP_LINE)
+        return LFPOOL_TOO_MANY_OBJECTS;
+    return result;
 }
 
-static void init_caches(lfp_caches *caches, lfpool_cache *first, size_t count, size_t used)
+static size_t buffer_size(const lfp_layout *layout)
 {
-    lfp_table_init(
-        &caches->table,
-        (lfp_table_shape){.element_size = sizeof *first, .first_count = count, .borrowed = first});
-    LFPOOL_STORE(&caches->used, used, relaxed);
+    return (size_t)bytes_in_buffer(layout) + LFP_LINE - 1;
 }
 
-static bool init_tables(lfpool *pool, const lfp_layout *layout, char *span, size_t rank)
+size_t lfpool_memory_size(const lfpool_config *config)
 {
-    lfp_depot *depot = &pool->depot;
-    depot->slots = &pool->slots;
-    depot->misuse = &pool->misuse;
-    depot->capacity = (uint32_t)layout->magazine_capacity;
-    depot->contested = pool->is_capped;
-    /* So that in a buffer, a new cache gets more magazines, and growth never has to. */
-    LFPOOL_STORE(&depot->slot_count, layout->objects.count, relaxed);
-
-    init_caches(&pool->threads, pool->seated[lfp_usher_row()], LFP_INLINE_SEATS, 1);
-    init_caches(&pool->explicit_caches, pool->first_explicit, LFP_INLINE_EXPLICIT_CACHES, 0);
-    lfp_table_init(&depot->magazines, shape_in_span(span, layout->magazines, sizeof(lfp_magazine)));
-    lfp_table_init(&depot->entries,
-                   shape_in_span(span, layout->entries, lfp_depot_entry_bytes(depot->capacity)));
-    if (!init_slots(pool, layout, span, rank))
-        return false;
-    pool->collector = lfpool_cache_create(pool);
-    if (pool->collector)
-        pool->collector->only_releases = true;
-    return pool->collector != NULL;
+    lfp_layout layout;
+    return config && plan_pool(config, 0, true, &layout) == LFPOOL_OK ? buffer_size(&layout) : 0;
 }
 
-static void init_settings(lfpool *pool, const lfpool_config *config, const lfp_layout *layout)
+/* Different for every pool. The mixing is SplitMix64's. */
+static uint64_t random_word(void)
 {
-    pool->config = *config;
-    pool->config.initial_objects = layout->initial_objects;
-    pool->is_capped = config->max_objects && config->max_objects == layout->limit;
-    pool->has_barrier = pool->is_capped && lfp_os_barrier_prepare();
-    pool->is_watched = lfp_annotate_is_watched();
-    pool->must_reveal = lfp_annotate_needs_reveal();
-    pool->misuse.hook = config->on_misuse;
-    pool->misuse.context = config->context;
+    /* Relaxed: it only has to differ. */
+    static lfpool_word count;
+    uint64_t word =
+        lfp_os_entropy() + LFPOOL_RMW(fetch_add, &count, UINT64_C(0x9e3779b97f4a7c15), relaxed);
+    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
+    return word ^ word >> 31;
 }
 
-static char *zeroed_span_in_buffer(const lfpool_config *config, const lfp_layout *layout)
-{
-    uintptr_t start = (uintptr_t)config->memory;
-    char *span = (char *)config->memory + (lfp_round_up(start, layout->span_alignment) - start);
-    return memset(span, 0, layout->span_size);
-}
-
-/* One mapping holds the prototype, the name and the usher, which so share a page with the first
- * threads' caches; then the pool; then, unless there is a buffer, the span. */
-static lfpool *map_pool(const lfpool_config *config, const lfp_layout *layout, size_t rank,
-                        char **span)
+/* One allocation holds the pool, and its copies of the prototype and the name. */
+static lfpool *allocate_pool(const lfpool_config *config, const lfp_layout *layout, lfp_heap *heap)
 {
     const char *name = config->name ? config->name : "";
-    size_t name_size = strlen(name) + 1;
-    size_t prototype_size = config->prototype ? config->object_size : 0;
-    size_t copies_size = lfp_round_up(prototype_size + name_size + sizeof(lfpool_usher), LFP_LINE);
-    size_t size = colour(rank, 5) + sizeof(lfpool) + copies_size;
-    if (!config->memory)
-        size += layout->span_size;
-
-    char *mapping = lfp_os_map(size, true);
-    if (!mapping)
+    size_t kind_size = layout->is_entities ? sizeof(lfp_entity_pool) : sizeof(lfp_plain_pool);
+    size_t prototype_size = config->prototype ? config->object_size : 0,
+           name_size = strlen(name) + 1;
+    size_t size = kind_size + prototype_size + name_size;
+    lfpool *pool = lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, size);
+    if (!pool)
         return NULL;
-    char *copies = mapping + colour(rank, 5);
-    lfpool *pool = (lfpool *)(void *)(copies + copies_size);
-    *lfpool_usher_of(pool) = lfp_own_usher;
-    pool->mapping = mapping;
-    pool->mapping_size = size;
-    pool->fixed_bytes = sizeof *pool - offsetof(lfpool, wheel) + copies_size + config->memory_size;
-    init_settings(pool, config, layout);
 
+    char *copies = (char *)pool + kind_size;
+    pool->size = size;
+    pool->config = *config;
     if (config->prototype)
         pool->config.prototype = memcpy(copies, config->prototype, prototype_size);
     pool->config.name = memcpy(copies + prototype_size, name, name_size);
-    *span = config->memory ? zeroed_span_in_buffer(config, layout) : (char *)(pool + 1);
+    pool->is_capped = config->max_objects && config->max_objects == layout->limit;
+    pool->is_watched = lfp_annotate_is_watched();
+    pool->must_reveal = lfp_annotate_needs_reveal();
     return pool;
 }
 
-lfpool_result lfpool_create(const lfpool_config *config, lfpool **out)
+static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
+                      lfp_membership membership)
 {
-    if (out)
-        *out = NULL;
-    if (!config || !out)
-        return LFPOOL_NULL_ARGUMENT;
+    char *buffer = pool->config.memory;
+    if (buffer) {
+        buffer += (0 - (uintptr_t)buffer) % LFP_LINE;
+        memset(buffer, 0, (size_t)bytes_in_buffer(layout));
+    }
+    lfp_slots_init(&pool->slots, membership.prefab, layout, heap, buffer);
+
+    uint32_t random = (uint32_t)random_word();
+    if (layout->is_entities) {
+        lfp_entity_pool *entities = lfp_entities(pool);
+        entities->format = (lfp_handle_format){random, membership.prefab, membership.prefab_bits};
+        entities->breaks_routing = membership.breaks_routing;
+        entities->limit = layout->limit;
+        LFPOOL_STORE(&entities->epoch, 1, relaxed);
+    } else {
+        pool->key = lfp_make_key(random, membership.prefab);
+        lfp_plain(pool)->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();
+        char *magazines =
+            buffer ? buffer + lfp_block_size(layout, (lfp_range){0, layout->limit}) : NULL;
+        lfp_depot_init(&lfp_plain(pool)->depot, layout, heap, magazines);
+    }
+}
+
+lfpool_result lfp_create(const lfpool_config *config, lfp_membership membership, lfpool **out)
+{
     lfp_layout layout;
-    lfpool_result result = lfp_layout_plan(config, &layout);
+    lfpool_result result =
+        plan_pool(config, membership.prefab_bits, config->memory != NULL, &layout);
     if (result != LFPOOL_OK)
         return result;
+    if (!config->memory && config->memory_size)
+        return LFPOOL_SIZE_WITHOUT_MEMORY;
+    if (config->memory && config->memory_size < buffer_size(&layout))
+        return LFPOOL_MEMORY_TOO_SMALL;
 
-    lfp_seats *seats = lfp_seats_prepare();
-    if (!seats)
+    lfp_heap *heap;
+    lfp_threads *threads = lfp_threads_join(&heap);
+    if (!threads)
         return LFPOOL_NO_MEMORY;
-    /* The count of pools is relaxed: it only spreads them over the address space and the cache. */
-    size_t rank = LFPOOL_LOAD(&seats->pools, relaxed), built;
-    char *span;
-    lfpool *pool = map_pool(config, &layout, rank, &span);
-    if (!pool)
+    lfpool *pool = allocate_pool(config, &layout, heap);
+    if (!pool) {
+        lfp_threads_leave(threads);
         return LFPOOL_NO_MEMORY;
-    pool->seats = seats;
-    LFPOOL_RMW(fetch_add, &seats->pools, 1, relaxed);
+    }
+    pool->threads = threads;
+    init_pool(pool, &layout, heap, membership);
 
-    if (!init_tables(pool, &layout, span, rank) ||
-        lfp_build(pool, layout.initial_objects, &built) != LFPOOL_OK) {
+    if (lfp_reserve(pool, layout.initial_objects) != LFPOOL_OK) {
         lfpool_destroy(pool);
         return LFPOOL_NO_MEMORY;
     }
@@ -178,42 +140,106 @@ lfpool_result lfpool_create(const lfpool_config *config, lfpool **out)
     return LFPOOL_OK;
 }
 
-static bool is_built(const lfpool *pool, size_t slot)
+lfpool_result lfpool_create(const lfpool_config *config, lfpool **out)
 {
-    return slot != LFP_NO_SLOT && lfp_state(lfp_slots_object(&pool->slots, slot)) != LFP_UNBUILT;
+    if (out)
+        *out = NULL;
+    return config && out ? lfp_create(config, (lfp_membership){0}, out) : LFPOOL_NULL_ARGUMENT;
 }
 
-void lfp_pool_destruct(lfpool *pool)
+/* ---- Budgets ---- */
+
+lfpool_result lfpool_reserve(lfpool *pool, size_t total)
 {
-    if (pool->config.destruct || pool->is_watched)
-        for (size_t slot = lfp_slots_extent(&pool->slots); slot--;)
-            if (is_built(pool, slot))
-                lfp_destruct(pool, lfp_slots_object(&pool->slots, slot));
+    if (pool->config.max_objects && total > pool->config.max_objects)
+        return LFPOOL_EXHAUSTED;
+    if (lfp_is_closed(pool))
+        return LFPOOL_NO_MEMORY;
+    size_t before = lfp_total(pool);
+    lfpool_result result = lfp_reserve(pool, total);
+    lfp_add_shared(&pool->growths, before < total && lfp_total(pool) > before);
+    if (!lfp_is_entities(pool))
+        lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);
+    /* Whether or not it built any, so that the slots which entities get next do not depend on that.
+     */
+    lfp_slots_rewind(&pool->slots, LFP_NO_SLOT);
+    return result;
 }
 
-void lfp_pool_free(lfpool *pool)
+static size_t begin_clear(lfpool *pool)
 {
-    lfp_thread_detach_all(pool);
+    return lfp_is_entities(pool) ? lfp_entity_begin_clear(pool) : lfp_plain_begin_clear(pool);
+}
+
+size_t lfpool_clear(lfpool *pool)
+{
+    size_t retired = lfp_is_entities(pool) ? (size_t)lfp_entity_retired(pool) : 0;
+    size_t live = begin_clear(pool);
+    lfp_run_clear(pool, lfp_is_entities(pool) ? lfp_entity_finish_clear : lfp_plain_finish_clear);
+    return retired + live;
+}
+
+static size_t trim_pool(lfpool *pool)
+{
+    if (lfp_is_entities(pool))
+        return lfp_trim_slots(pool);
+    lfp_reap(pool, lfp_cache_flush);
+    lfp_steal_all(pool);
+    return lfp_trim_slots(pool) + lfp_depot_trim(&lfp_plain(pool)->depot);
+}
+
+size_t lfpool_trim(lfpool *pool)
+{
+    if (pool->config.memory)
+        return 0;
+    /* It does nothing during a restore. Acquire and release: they pair with those there. */
+    size_t bytes = LFPOOL_RMW(fetch_add, &pool->trims, 1, acquire) >= 0 ? trim_pool(pool) : 0;
+    lfp_slots_rewind(&pool->slots, LFP_NO_SLOT);
+    LFPOOL_RMW(fetch_sub, &pool->trims, 1, release);
+    return bytes;
+}
+
+/* ---- Destroy ---- */
+
+static void free_pool(lfpool *pool)
+{
+    lfp_threads *threads = pool->threads;
+    lfp_heap *heap = pool->slots.heap;
+    lfp_free_caches(pool);
+    if (!lfp_is_entities(pool))
+        lfp_depot_destroy(&lfp_plain(pool)->depot);
     lfp_slots_destroy(&pool->slots);
-    lfp_table_destroy(&pool->wheel.timers);
-    lfp_table_destroy(&pool->depot.magazines);
-    lfp_table_destroy(&pool->depot.entries);
-    lfp_table_destroy(&pool->threads.table);
-    lfp_table_destroy(&pool->explicit_caches.table);
-    LFPOOL_RMW(fetch_sub, &pool->seats->pools, 1, relaxed);
-    lfp_os_unmap(pool->mapping, pool->mapping_size);
+    lfp_heap_free(heap, LFP_FOR_BOOKKEEPING, pool, pool->size);
+    lfp_annotate_give(heap);
+    lfp_threads_leave(threads);
+}
+
+size_t lfp_destroy_together(lfpool *const *pools, size_t count)
+{
+    size_t live = 0;
+    for (size_t i = 0; i < count; i++) {
+        lfp_close(pools[i]);
+        live += begin_clear(pools[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (lfp_is_entities(pools[i]))
+            lfp_entity_reset_retired(pools[i]);
+        else
+            lfp_plain_reset_cleared(pools[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        lfp_destruct_all(pools[i]);
+    for (size_t i = 0; i < count; i++)
+        free_pool(pools[i]);
+    return live;
 }
 
 size_t lfpool_destroy(lfpool *pool)
 {
-    if (!pool)
-        return 0;
-    size_t live = lfp_clear_begin(pool).live;
-    lfp_clear_reset(pool);
-    lfp_pool_destruct(pool);
-    lfp_pool_free(pool);
-    return live;
+    return pool ? lfp_destroy_together(&pool, 1) : 0;
 }
+
+/* ---- Facts ---- */
 
 const char *lfpool_name(const lfpool *pool)
 {
@@ -227,5 +253,6 @@ size_t lfpool_object_size(const lfpool *pool)
 
 bool lfpool_owns(const lfpool *pool, const void *object)
 {
-    return is_built(pool, lfp_slots_find(&pool->slots, object));
+    lfp_slot slot = lfp_slots_find(&pool->slots, object);
+    return slot.block && lfp_is_built(slot);
 }

@@ -1,17 +1,12 @@
-/* A set of pools, found by index, by name, or by an object's address. */
+/* A set of pools, found by index, by name, by an object's address, or by a handle. */
 #include <lfpool/prefabs.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "advance.h"
-#include "pool.h"
-#include "stats.h"
-#include "sweep.h"
-
-/* Enough guesses for 256 MiB of objects, or for eight regions of each pool. */
-#define MIN_GUESSES 4096
-#define GUESSES_PER_POOL 8
+#include "entity/entity.h"
+#include "inspect.h"
+#include "lifecycle.h"
 
 typedef struct named_prefab {
     const char *name;
@@ -22,7 +17,10 @@ struct lfpool_prefabs {
     lfpool_prefabs_head head;
     named_prefab *names; /* sorted */
     size_t name_count;
-    lfp_atlas atlas;
+    lfpool **entity_pools;
+    size_t entity_count;
+    uint32_t prefab_bits;       /* the low bits of a handle, which are its pool's index */
+    atomic_bool breaks_routing; /* a restore has brought in handles with other low bits */
 };
 
 static int compare_names(const void *a, const void *b)
@@ -32,24 +30,22 @@ static int compare_names(const void *a, const void *b)
 
 static void free_set(lfpool_prefabs *set)
 {
-    lfp_atlas_destroy(&set->atlas);
     free(set->names);
+    free(set->entity_pools);
     free(set->head.pools);
-    free((void *)set->head.guesses);
     free(set);
 }
 
 static lfpool_prefabs *allocate_set(size_t count)
 {
-    lfpool_prefabs *set = count < LFP_TABLE_LIMIT / 256 ? calloc(1, sizeof *set) : NULL;
+    lfpool_prefabs *set = count <= 1U << LFPOOL_PREFAB_BITS ? calloc(1, sizeof *set) : NULL;
     if (!set)
         return NULL;
-    unsigned guess_bits = lfp_highest_bit(lfp_max(count * GUESSES_PER_POOL, MIN_GUESSES) - 1) + 1;
-    set->head.guess_shift = 64 - guess_bits;
-    set->head.guesses = calloc((size_t)1 << guess_bits, sizeof *set->head.guesses);
+    set->prefab_bits = (uint32_t)lfp_highest_bit(lfp_power_of_two(count));
     set->head.pools = calloc(count + 1, sizeof(lfpool *));
+    set->entity_pools = calloc(count + 1, sizeof(lfpool *));
     set->names = calloc(count + 1, sizeof *set->names);
-    if (lfp_atlas_init(&set->atlas, count) && set->head.guesses && set->head.pools && set->names)
+    if (set->head.pools && set->entity_pools && set->names)
         return set;
     free_set(set);
     return NULL;
@@ -70,17 +66,20 @@ static lfpool_result sort_names(lfpool_prefabs *set, const lfpool_config *config
 
 static lfpool_result create_pools(lfpool_prefabs *set, const lfpool_config *configs, size_t count)
 {
+    lfpool *pool = NULL;
     for (size_t i = 0; i < count; i++) {
-        lfpool *pool;
-        lfpool_result result = lfpool_create(&configs[i], &pool);
+        lfp_membership membership = {(uint32_t)i, set->prefab_bits, &set->breaks_routing};
+        lfpool_result result = lfp_create(&configs[i], membership, &pool);
         if (result != LFPOOL_OK)
             return result;
-        pool->atlas = &set->atlas;
-        lfp_atlas_add(&set->atlas, &pool->slots);
         set->head.pools[set->head.count++] = pool;
+        if (lfp_is_entities(pool))
+            set->entity_pools[set->entity_count++] = pool;
     }
     for (size_t i = 0; i < set->name_count; i++)
         set->names[i].name = lfpool_name(set->head.pools[set->names[i].index]);
+    if (pool && !pool->is_watched && !set->entity_count)
+        set->head.map = pool->slots.heap->map;
     return LFPOOL_OK;
 }
 
@@ -109,16 +108,7 @@ size_t lfpool_prefabs_destroy(lfpool_prefabs *prefabs)
 {
     if (!prefabs)
         return 0;
-    lfpool **pools = prefabs->head.pools;
-    size_t count = prefabs->head.count, live = 0;
-    for (size_t i = 0; i < count; i++)
-        live += lfp_clear_begin(pools[i]).live;
-    for (size_t i = 0; i < count; i++)
-        lfp_clear_reset(pools[i]);
-    for (size_t i = 0; i < count; i++)
-        lfp_pool_destruct(pools[i]);
-    for (size_t i = 0; i < count; i++)
-        lfp_pool_free(pools[i]);
+    size_t live = lfp_destroy_together(prefabs->head.pools, prefabs->head.count);
     free_set(prefabs);
     return live;
 }
@@ -143,18 +133,20 @@ lfpool *lfpool_prefabs_find(const lfpool_prefabs *prefabs, const char *name)
 
 lfpool *lfpool_prefabs_pool_of(const lfpool_prefabs *prefabs, const void *object)
 {
-    /* Relaxed, both: every pool is older than the set, and a guess is checked before use. */
-    _Atomic(lfpool *) *guess = lfpool_prefabs_guess(&prefabs->head, object);
-    lfpool *pool = LFPOOL_LOAD(guess, relaxed);
+    if (!prefabs->head.count)
+        return NULL;
+    lfpool *const *pools = prefabs->head.pools;
+    const lfp_block *block = lfp_heap_find(pools[0]->slots.heap, object);
+    /* Relaxed: it is only a guess, which the set's own pool then confirms. */
+    lfpool *pool = block ? lfpool_prefabs_at(prefabs, LFPOOL_LOAD(&block->prefab, relaxed)) : NULL;
     if (pool && lfpool_owns(pool, object))
         return pool;
 
-    lfp_slots *slots = lfp_atlas_find(&prefabs->atlas, object);
-    if (!slots)
-        return NULL;
-    pool = (lfpool *)(void *)((char *)slots - offsetof(lfpool, slots));
-    LFPOOL_STORE(guess, pool, relaxed);
-    return lfpool_owns(pool, object) ? pool : NULL;
+    /* The map lists no caller's buffer, and may leave out a region. */
+    for (size_t i = 0; i < prefabs->head.count; i++)
+        if (lfpool_owns(pools[i], object))
+            return pools[i];
+    return NULL;
 }
 
 lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *object)
@@ -165,14 +157,39 @@ lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *object)
     return pool ? lfpool_release(pool, object) : LFPOOL_FOREIGN;
 }
 
+static bool resolves_in(const lfpool *pool, lfpool_handle handle)
+{
+    return pool && lfp_is_entities(pool) && lfp_entity_named(pool, handle).generation;
+}
+
+/* The pool in which a handle names a live object, or NULL. */
+static lfpool *pool_of_handle(const lfpool_prefabs *set, lfpool_handle handle)
+{
+    lfpool *pool = lfpool_prefabs_at(set, (size_t)(handle % (1U << set->prefab_bits)));
+    if (resolves_in(pool, handle))
+        return pool;
+    /* Relaxed: the user orders a restore before this. */
+    for (size_t i = 0; LFPOOL_LOAD(&set->breaks_routing, relaxed) && i < set->entity_count; i++)
+        if (resolves_in(set->entity_pools[i], handle))
+            return set->entity_pools[i];
+    return NULL;
+}
+
+void *lfpool_prefabs_resolve(lfpool_prefabs *prefabs, lfpool_handle handle)
+{
+    lfpool *pool = pool_of_handle(prefabs, handle);
+    return pool ? lfpool_resolve(pool, handle) : NULL;
+}
+
+lfpool_result lfpool_prefabs_retire(lfpool_prefabs *prefabs, lfpool_handle handle)
+{
+    lfpool *pool = pool_of_handle(prefabs, handle);
+    return pool ? lfpool_retire(pool, handle) : LFPOOL_NOT_LIVE;
+}
+
 size_t lfpool_prefabs_advance(lfpool_prefabs *prefabs, uint64_t ticks)
 {
-    size_t released = 0;
-    for (size_t i = 0; i < prefabs->head.count; i++)
-        lfp_advance_begin(prefabs->head.pools[i], ticks);
-    for (size_t i = 0; i < prefabs->head.count; i++)
-        released += lfp_advance_finish(prefabs->head.pools[i]);
-    return released;
+    return lfp_entity_advance(prefabs->entity_pools, prefabs->entity_count, ticks);
 }
 
 lfpool_stats lfpool_prefabs_get_stats(const lfpool_prefabs *prefabs)

@@ -1,12 +1,11 @@
-/* Reports stats and leaks as text, through the public API. */
-#include <lfpool/iterate.h>
+/* Reports stats and leaks as text. */
 #include <lfpool/report.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "stats.h"
-#include "text.h"
+#include "core/text.h"
+#include "inspect.h"
 
 #define LEAK_BYTES_SHOWN 16
 
@@ -142,8 +141,15 @@ static void report_leak(void *object, void *context)
 size_t lfpool_report_leaks(lfpool_writer *writer, void *context, lfpool *pool)
 {
     leak_report report = {.out = {.writer = writer, .context = context}, .pool = pool};
-    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (void *object; (object = lfpool_next(&cursor));)
+    size_t slot = 0;
+    for (void *object; (object = lfp_next_live(pool, &slot));)
         report_leak(object, &report);
+
+    uint64_t retired = lfpool_get_stats(pool).retired;
+    if (retired) {
+        lfp_text_print(&report.out, "lfpool: %" PRIu64 " retired in pool ", retired);
+        lfp_text_escape(&report.out, shown_name(pool), LFP_TEXT_PLAIN);
+        lfp_text_print(&report.out, ", waiting for lfpool_advance\n");
+    }
     return report.count;
 }

@@ -1,3 +1,4 @@
+/* The sentence for each result code. */
 #include <lfpool/result.h>
 
 const char *lfpool_result_string(lfpool_result result)

@@ -1,86 +1,46 @@
-#include "stats.h"
+/* Adds up the counts of a pool and its caches. They are read relaxed, and are exact only once the
+ * user has ordered every call before the one that reads them. */
+#include "core/header.h"
+#include "entity/entity.h"
+#include "entity/timers.h"
+#include "inspect.h"
+#include "plain/plain.h"
 
-#include "handle.h"
-#include "os.h"
-
-/* Counts are read relaxed: they are exact only once the user has ordered every call before this. */
-
-typedef struct cache_counts {
-    uint64_t acquires, cached;
-    uint64_t balance; /* acquires less releases, modulo 2^64 */
-} cache_counts;
-
-/* `depth` stands in for the count of a lent magazine. */
-static size_t count_held(_Atomic(lfp_magazine *) *held, size_t depth)
+static lfp_counts counts_of(const lfpool_cache *cache)
 {
-    /* Acquire: pairs with the release in hold() in cache.c. */
-    const lfp_magazine *magazine = LFPOOL_LOAD(held, acquire);
-    if (!magazine)
-        return 0;
-    uint64_t control = lfp_magazine_control(magazine);
-    return control & LFP_LENT ? depth : lfp_control_count(control);
+    return cache->is_entities ? lfp_entity_cache_counts(cache) : lfp_plain_cache_counts(cache);
 }
 
-/* What an exited thread left is the pool's again, even before it has been reaped. */
-static bool is_abandoned(const lfpool *pool, const lfp_cache_walk *walk)
+lfp_counts lfp_stats_sum(const lfpool *pool)
 {
-    /* Relaxed: the walk acquired the count of caches, which was raised after this seat existed. */
-    return !walk->is_explicit &&
-           lfp_tenancy_is_attached(LFPOOL_LOAD(&walk->cache->tenancy, relaxed)) &&
-           lfp_seat_is_vacant(pool->seats, walk->id);
-}
-
-static cache_counts read_cache(const lfpool *pool, const lfp_cache_walk *walk)
-{
-    lfpool_cache *cache = walk->cache;
-    uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
-    if (cache == lfp_common_cache(pool))
-        return (cache_counts){.balance = balance};
-
-    uint64_t origin = LFPOOL_LOAD(&cache->loan.origin, relaxed), pushed;
-    size_t depth =
-        origin ? lfp_lane_depth(&cache->loan.lane, origin, pool->depot.capacity, &pushed) : 0;
-    uint64_t pops = LFPOOL_LOAD(&cache->loan.lane.popped, relaxed) / sizeof(lfpool_entry);
-    uint64_t dropped = LFPOOL_LOAD(&cache->dropped, relaxed);
-    cache_counts counts = {.acquires = pops - dropped, .balance = balance - depth - dropped};
-    if (!is_abandoned(pool, walk))
-        counts.cached = count_held(&cache->loaded, depth) + count_held(&cache->spare, 0);
-    return counts;
-}
-
-static cache_counts sum_caches(const lfpool *pool, lfpool_stats *stats)
-{
-    cache_counts sum = {.balance = LFPOOL_LOAD(&pool->misuse.duplicates, relaxed)};
-    for (lfp_cache_walk walk = {0}; lfp_next_cache(pool, &walk);) {
-        cache_counts counts = read_cache(pool, &walk);
+    lfp_counts sum = {.acquires = LFPOOL_LOAD(&pool->acquires, relaxed)};
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));) {
+        lfp_counts counts = counts_of(cache);
         sum.acquires += counts.acquires;
+        sum.releases += counts.releases;
         sum.cached += counts.cached;
-        sum.balance += counts.balance;
-        stats->retired += lfp_mail_length(LFPOOL_LOAD(&walk.cache->mailbox.retired, relaxed));
-        stats->failed_acquires += LFPOOL_LOAD(&walk.cache->failures, relaxed);
     }
+    /* After the acquires, so that an entity pool's count in use is never too high for its peak. */
+    sum.releases += LFPOOL_LOAD(&pool->releases, relaxed);
+    sum.retired = lfp_is_entities(pool) ? lfp_entity_retired(pool) : 0;
     return sum;
 }
 
-int64_t lfp_stats_balance(const lfpool *pool)
+static uint64_t bytes_in_use(const lfpool *pool, size_t total)
 {
-    return (int64_t)sum_caches(pool, &(lfpool_stats){0}).balance;
-}
-
-uint64_t lfp_stats_bytes(const lfpool *pool)
-{
-    size_t caches = lfp_caches_used(&pool->threads) + lfp_caches_used(&pool->explicit_caches);
-    size_t bytes = pool->fixed_bytes + caches * sizeof(lfpool_cache);
+    uint64_t bytes = pool->size;
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));)
+        bytes += LFP_CACHE_SIZE;
     if (pool->config.memory)
-        return bytes;
+        return bytes + pool->config.memory_size;
 
-    size_t total = lfp_pool_total(pool), page = lfp_os_page_size();
-    size_t per_slot =
-        sizeof(lfpool_entry) + (lfp_wheel_is_used(&pool->wheel) ? sizeof(lfp_timer) : 0);
-    size_t bookkeeping = total * per_slot + total / pool->depot.capacity * 2 * LFP_LINE +
-                         lfp_marks_for(lfp_slots_extent(&pool->slots)) * sizeof(lfp_marks);
-    return bytes + lfp_round_up(total * lfp_slots_stride(&pool->slots), page) +
-           lfp_round_up(bookkeeping, page);
+    const lfp_layout *layout = &pool->slots.layout;
+    bool has_timers = layout->is_entities && lfp_has_timers(pool);
+    for (lfp_column column = 0; column < (has_timers ? LFP_COLUMNS : LFP_GROUP_TIMERS); column++)
+        bytes += (uint64_t)(total + LFP_GROUP - 1) / LFP_GROUP * lfp_column_size(layout, column);
+    if (!layout->is_entities)
+        bytes += lfp_depot_bytes(&lfp_plain(pool)->depot, total);
+    return bytes + (uint64_t)total * layout->stride;
 }
 
 static uint64_t at_most(uint64_t value, uint64_t most)
@@ -96,43 +56,63 @@ static uint64_t not_negative(uint64_t difference)
 
 lfpool_stats lfpool_get_stats(const lfpool *pool)
 {
-    lfpool_stats stats = {0};
-    cache_counts sum = sum_caches(pool, &stats);
-
-    stats.total = lfp_pool_total(pool);
-    stats.in_use = at_most(not_negative(sum.balance), stats.total);
-    stats.available = stats.total - stats.in_use;
+    lfp_counts sum = lfp_stats_sum(pool);
+    size_t total = lfp_total(pool);
+    lfpool_stats stats = {
+        .total = total,
+        .in_use = at_most(not_negative(sum.acquires - sum.releases), total),
+        .acquires = sum.acquires,
+        .failed_acquires = LFPOOL_LOAD(&pool->failures, relaxed),
+        .refused_releases = LFPOOL_LOAD(&pool->refusals, relaxed),
+        .growths = LFPOOL_LOAD(&pool->growths, relaxed),
+        .bytes = bytes_in_use(pool, total),
+    };
+    stats.available = total - stats.in_use;
     stats.cached = at_most(sum.cached, stats.available);
-    stats.retired = at_most(stats.retired, stats.in_use);
-    stats.acquires = sum.acquires;
+    stats.retired = at_most(sum.retired, stats.in_use);
     stats.releases = not_negative(sum.acquires - stats.in_use);
 
-    uint64_t peak =
-        at_most(LFPOOL_LOAD(&pool->depot.peak, relaxed), pool->slots.objects.shape.limit);
-    stats.peak_in_use = peak > stats.in_use ? peak : stats.in_use;
-    stats.refused_releases = LFPOOL_LOAD(&pool->misuse.refused, relaxed);
-    stats.growths = LFPOOL_LOAD(&pool->growths, relaxed);
-    stats.bytes = lfp_stats_bytes(pool);
+    size_t most_built = lfp_max(total, LFPOOL_LOAD(&pool->most_built, relaxed));
+    size_t peak = lfp_min(LFPOOL_LOAD(&pool->peak, relaxed), most_built);
+    stats.peak_in_use = lfp_max(peak, (size_t)stats.in_use);
     return stats;
 }
 
 size_t lfpool_get_cache_stats(const lfpool *pool, lfpool_cache_stats *out, size_t capacity)
 {
     size_t found = 0;
-    for (lfp_cache_walk walk = {0}; lfp_next_cache(pool, &walk);) {
-        cache_counts counts = read_cache(pool, &walk);
-        bool is_users = walk.cache != lfp_common_cache(pool) && walk.cache != pool->collector;
-        if (!is_users || !(counts.acquires || counts.balance))
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));) {
+        lfp_counts counts = counts_of(cache);
+        if (!counts.acquires && !counts.releases)
             continue;
         if (found < capacity)
             out[found] = (lfpool_cache_stats){
-                .is_explicit = walk.is_explicit,
-                .id = (uint32_t)walk.id,
+                .is_explicit = cache->is_explicit,
+                .id = LFPOOL_LOAD(&cache->id, relaxed),
                 .cached = counts.cached,
                 .acquires = counts.acquires,
-                .releases = not_negative(counts.acquires - counts.balance),
+                .releases = not_negative(counts.releases),
             };
         found++;
     }
     return found;
+}
+
+void *lfp_next_live(const lfpool *pool, size_t *slot)
+{
+    const lfp_slots *slots = &pool->slots;
+    lfp_slot_set set;
+    while (lfp_slots_next_set(slots, slot, &set)) {
+        set.bits = lfp_built_in(set) & ~lfp_unclaimed_in(slots, set);
+        for (; set.bits; set.bits &= set.bits - 1) {
+            lfp_slot next = lfp_lowest_slot(set);
+            void *object = lfp_object_at(slots, next);
+            if (lfp_is_entities(pool) ? lfp_entity_in(next).generation != 0
+                                      : lfp_header(object) == pool->key) {
+                *slot = next.number + 1;
+                return object;
+            }
+        }
+    }
+    return NULL;
 }

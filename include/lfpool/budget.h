@@ -16,12 +16,14 @@ LFPOOL_API lfpool_result lfpool_reserve(lfpool *pool, size_t total);
 
 /* Releases every object, retired ones too, and returns how many. Meanwhile a hook's acquire gives
  * NULL, and its release of an object that is being cleared returns LFPOOL_OK.
- * Threads: a sync point. It may overlap only lfpool_get_stats and thread exit. */
+ * Threads: a sync point. It may overlap only lfpool_get_stats, lfpool_trim and thread exit. */
 LFPOOL_API size_t lfpool_clear(lfpool *pool);
 
-/* Destructs idle slots, down to initial_objects, and gives their memory back. Returns the bytes,
- * which are 0 for a pool in the caller's buffer.
- * Threads: a sync point. It may overlap only lfpool_get_stats and thread exit. */
+/* Destructs free slots, down to initial_objects, and gives their pages back to the system. Returns
+ * the bytes that this freed, which are 0 for a pool in the caller's buffer.
+ * Threads: any, so a background thread may call it. At the cap, an acquire can fail for want of the
+ * slots that it is working on. On a system without a process-wide barrier, a plain pool's trim is a
+ * sync point. */
 LFPOOL_API size_t lfpool_trim(lfpool *pool);
 
 LFPOOL_END_DECLS

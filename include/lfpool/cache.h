@@ -24,17 +24,19 @@ LFPOOL_API lfpool_result lfpool_cache_release_n(lfpool_cache *cache, void *const
 
 LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
 {
-    lfpool_lane *lane = LFPOOL_REINTERPRET(lfpool_lane *, cache);
+    lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
     void *object;
-    return LFPOOL_LIKELY(lfpool_lane_pop(lane, &object)) ? object
-                                                         : lfpool_detail_acquire(lane, LFPOOL_NULL);
+    if (LFPOOL_LIKELY(lfpool_pop(head, &object)))
+        return object;
+    return lfpool_detail_acquire(head, LFPOOL_NULL);
 }
 
 LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
 {
-    lfpool_lane *lane = LFPOOL_REINTERPRET(lfpool_lane *, cache);
-    return lfpool_lane_release(lane, object) ? LFPOOL_OK
-                                             : lfpool_detail_release(lane, object, LFPOOL_NULL);
+    lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
+    if (LFPOOL_LIKELY(lfpool_try_release(head, object)))
+        return LFPOOL_OK;
+    return lfpool_detail_release(head, object, LFPOOL_NULL);
 }
 
 LFPOOL_END_DECLS

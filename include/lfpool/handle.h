@@ -1,7 +1,11 @@
-/* Handles, and deferred and timed release.
+/* Entity pools: handles, timers, and the sync point at which births and deaths take effect.
  *
- * An object that has a handle keeps its slot and its bytes until the next sync point, whoever ends
- * its life. Any 64-bit value is safe to pass as a handle. */
+ * An entity keeps its slot and its bytes until the next lfpool_advance, whoever ends its life. Any
+ * 64-bit value is safe to pass as a handle, and one from another pool does not resolve.
+ *
+ * On a plain pool these calls fail as misuse, with LFPOOL_NOT_ENTITIES; lfpool_advance does
+ * nothing. Threads: any. A call that overlaps lfpool_advance by mistake takes effect in that
+ * advance or in the next. */
 #ifndef LFPOOL_HANDLE_H
 #define LFPOOL_HANDLE_H
 
@@ -9,11 +13,13 @@
 
 typedef uint64_t lfpool_handle; /* 0 is never valid */
 
+/* As a number of ticks: no timer. */
+#define LFPOOL_NEVER UINT64_MAX
+
 LFPOOL_BEGIN_DECLS
 
-/* 0 unless the object is live. Its owner makes the first call; after that anyone gets the same
- * handle, and lfpool_release acts as lfpool_retire. */
-LFPOOL_API lfpool_handle lfpool_handle_of(lfpool *pool, void *object);
+/* The object's handle, or 0 unless it is live. */
+LFPOOL_API lfpool_handle lfpool_handle_of(const lfpool *pool, const void *object);
 
 /* NULL when the handle is stale. The pointer is good until the next sync point. */
 LFPOOL_API void *lfpool_resolve(lfpool *pool, lfpool_handle handle);
@@ -22,14 +28,26 @@ LFPOOL_API void *lfpool_resolve(lfpool *pool, lfpool_handle handle);
  * calls exactly one returns LFPOOL_OK. The others return LFPOOL_NOT_LIVE, which is not misuse. */
 LFPOOL_API lfpool_result lfpool_retire(lfpool *pool, lfpool_handle handle);
 
-/* Has the object released when the pool's clock is `ticks` further on, unless it has gone before.
- * A second call replaces the deadline. Deadlines, and the clock, saturate. */
+/* Sets the object's one timer to `ticks` from now, or cancels it with LFPOOL_NEVER. Deadlines, and
+ * the clock, saturate. */
 LFPOOL_API lfpool_result lfpool_release_after(lfpool *pool, lfpool_handle handle, uint64_t ticks);
 
-/* Moves the clock on, and releases the objects that are retired or due. Returns how many. What its
- * hooks retire or time waits for the next call.
- * Threads: a sync point. It may overlap only lfpool_get_stats, thread exit, and acquire and release
- * of objects that have no handle. */
+/* The ticks until the object's timer is due: LFPOOL_NEVER if it has none, and 0 if the handle is
+ * stale. */
+LFPOOL_API uint64_t lfpool_time_left(const lfpool *pool, lfpool_handle handle);
+
+/* The pool's clock: the sum of the ticks given to lfpool_advance. */
+LFPOOL_API uint64_t lfpool_now(const lfpool *pool);
+
+/* Ends a frame, and returns how many objects it freed. It
+ *   1. moves the clock on;
+ *   2. runs `expire` for each due timer, in order of deadline and then of slot, and retires the
+ *      object unless the hook set or cancelled its timer;
+ *   3. runs `reset` for each retired object, and frees it. That includes what hooks retire, unless
+ *      they also acquired it;
+ *   4. lets the objects acquired since the last call join iteration.
+ * A timer that a hook sets is due in a later call.
+ * Threads: a sync point. */
 LFPOOL_API size_t lfpool_advance(lfpool *pool, uint64_t ticks);
 
 LFPOOL_END_DECLS

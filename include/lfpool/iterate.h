@@ -1,55 +1,75 @@
-/* Iteration over live objects. */
+/* Iteration over live objects, and deterministic spawning. */
 #ifndef LFPOOL_ITERATE_H
 #define LFPOOL_ITERATE_H
 
+#include "detail/stretch.h"
 #include "pool.h"
-
-/* Kept on the caller's stack, until the next sync point at most. Its fields are not API. */
-typedef struct lfpool_cursor {
-    uintptr_t next, end; /* the run of slots in hand */
-    size_t stride;
-    const lfpool *pool;
-    size_t slot, stop; /* the slots still to search for runs */
-    size_t gap;        /* the slots of other parts between two stripes of this one */
-    bool skips_dormant;
-} lfpool_cursor;
 
 LFPOOL_BEGIN_DECLS
 
-LFPOOL_API void lfpool_detail_iterate(lfpool_cursor *cursor, lfpool *pool, size_t part,
-                                      size_t parts);
-LFPOOL_API bool lfpool_detail_next_run(lfpool_cursor *cursor);
+/* Kept on the caller's stack, until the next sync point at most. Its fields are not API. */
+typedef struct lfpool_cursor {
+    lfpool_stretch stretch;
+    size_t stride;
+    lfpool *pool;
+    size_t part, parts;
+    size_t first_free; /* the part has no free slot below this */
+} lfpool_cursor;
 
-/* Parts 0 to parts - 1 together give each live object once, in no set order, and may run in
- * parallel; any other part is empty. A loop may release the object that it was given, and retire
- * any. An object acquired meanwhile is given at most once, and perhaps half filled. */
+/* These see only copies of a cursor's fields, so that the cursor can stay in registers. */
+LFPOOL_API size_t lfpool_detail_stride(const lfpool *pool);
+LFPOOL_API void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts,
+                                           size_t from, lfpool_stretch *found);
+LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t parts,
+                                          size_t *first_free);
+
+/* Parts 0 to parts - 1 together give each object once, and may run in parallel; any other part is
+ * empty. A part is walked in slot order, and a loop may release any object.
+ *
+ * An entity pool gives the objects that were live when the last lfpool_advance ended, less those
+ * retired since, so any thread may acquire meanwhile. A plain pool gives its live objects; like any
+ * container, it is not to be iterated beside another thread's acquire. */
 LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t parts)
 {
-    /* The library sees only copies, here and below, so the caller's cursor can stay in registers.
-     */
-    lfpool_cursor copy;
-    lfpool_detail_iterate(&copy, pool, part, parts);
-    return copy;
+    lfpool_cursor cursor = {{0, 0, LFPOOL_NULL, LFPOOL_NULL, 0, LFPOOL_NULL, 0, 0, 0},
+                            lfpool_detail_stride(pool),
+                            pool,
+                            part,
+                            parts,
+                            0};
+    return cursor;
 }
 
-/* The next live object, or NULL at the end. */
+/* The next object, or NULL at the end. */
 LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
 {
-    for (;;) {
-        while (LFPOOL_LIKELY(cursor->next != cursor->end)) {
-            void *object = LFPOOL_REINTERPRET(void *, cursor->next);
-            cursor->next += cursor->stride;
-            LFPOOL_ASSUME(object);
-            /* Relaxed: what orders the object's bytes for the caller orders its state too. */
-            if (LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_state_of(object), relaxed) & LFPOOL_STATE_LIVE))
-                return object;
-        }
-        lfpool_cursor copy = *cursor;
-        bool found = lfpool_detail_next_run(&copy);
-        *cursor = copy;
-        if (!found)
+    void *object;
+    while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride, &object))) {
+        lfpool_stretch found;
+        lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts, cursor->stretch.end,
+                                   &found);
+        cursor->stretch = found;
+        if (!found.base)
             return LFPOOL_NULL;
     }
+    LFPOOL_ASSUME(object);
+    return object;
+}
+
+/* The first of the next `*count` objects, which are adjacent and live as of this call, and may be
+ * used as an array. NULL, and a count of 0, at the end. It may be mixed with lfpool_next. Where
+ * objects are not adjacent (in a plain pool, or under ASan), every run has one. */
+LFPOOL_API void *lfpool_next_run(lfpool_cursor *cursor, size_t *count);
+
+/* lfpool_acquire, but in an entity pool it takes the lowest free slot of the cursor's own part. So
+ * jobs that each have a part get the same slots in every run, on any number of threads. A part that
+ * has filled its share of max_objects takes any free slot. The cursor may be at its end. */
+LFPOOL_INLINE void *lfpool_acquire_in(lfpool_cursor *cursor)
+{
+    size_t first_free = cursor->first_free;
+    void *object = lfpool_detail_acquire_in(cursor->pool, cursor->part, cursor->parts, &first_free);
+    cursor->first_free = first_free;
+    return object;
 }
 
 LFPOOL_END_DECLS

@@ -1,11 +1,12 @@
 /* lfpool: a lock-free object pool. This header gives the whole C API, in C11 and C++17.
  *
- * A pointer has one owner, who may pass it to another thread. When several parties may end an
- * object's life, they hold a handle. */
+ * There are two kinds of pool. In a plain pool, an object has one owner, who holds its pointer and
+ * may pass it to another thread. In an entity pool, an object has a handle that anyone may hold,
+ * and births and deaths take effect at lfpool_advance. */
 #ifndef LFPOOL_LFPOOL_H
 #define LFPOOL_LFPOOL_H
 
-#define LFPOOL_VERSION "0.2.0"
+#define LFPOOL_VERSION "0.3.0"
 
 #include "budget.h"
 #include "cache.h"
@@ -15,6 +16,7 @@
 #include "prefabs.h"
 #include "report.h"
 #include "result.h"
+#include "snapshot.h"
 #include "stats.h"
 #include "typed.h"
 

@@ -1,13 +1,15 @@
 /* Pools: create, destroy, and acquire and release through the calling thread's cache.
  *
  * Unless a call says otherwise, any thread may make it at any time between create and destroy,
- * except during a sync point (lfpool_clear, lfpool_trim, lfpool_advance). No call takes a lock or
- * waits for another thread. */
+ * except during a sync point (lfpool_advance, lfpool_clear, lfpool_snapshot, lfpool_restore). No
+ * call here takes a lock or waits for another thread. Like malloc, none is for signal handlers. */
 #ifndef LFPOOL_POOL_H
 #define LFPOOL_POOL_H
 
-#include "detail/seat.h"
+#include "detail/fast_path.h"
 #include "result.h"
+
+LFPOOL_BEGIN_DECLS
 
 typedef struct lfpool lfpool;
 
@@ -15,28 +17,30 @@ typedef struct lfpool lfpool;
 #define LFPOOL_NONE SIZE_MAX
 
 /* Zero means the default, in every field. Hooks run concurrently, on the calling threads. Any hook
- * may use other pools; activate and reset may use their own too, sync points aside, and only they
- * may move their fiber to another thread. */
+ * may use other pools; activate, reset and expire may use their own too, sync points aside, and
+ * only they may move their fiber to another thread. */
 typedef struct lfpool_config {
-    const char *name;       /* copied */
-    size_t object_size;     /* required: 1 byte to 1 GiB */
-    size_t alignment;       /* a power of two up to 4096; default: the largest that divides
-                               object_size, at most alignof(max_align_t) */
-    size_t initial_objects; /* built at create; default 10, or max_objects if less */
-    size_t max_objects;     /* exact; default: grows while memory lasts */
-    const void *prototype;  /* copied at create; every acquire starts as a copy of it */
+    const char *name;   /* copied */
+    size_t object_size; /* required: 1 byte to 1 GiB */
+    size_t alignment;   /* a power of two up to 4096; default: the largest that divides
+                           object_size, at most 16 (8 on 32-bit ARM) */
+    size_t
+        initial_objects; /* built at create; default 10, or as many as fit max_objects and 1 MiB */
+    size_t max_objects;  /* exact; default: grows while memory lasts */
+    const void *prototype; /* copied at create; every acquire starts as a copy of it */
     bool (*construct)(void *object, void *context); /* once per slot; not with prototype */
     void (*activate)(void *object, void *context);  /* every acquire, after the prototype copy */
     void (*reset)(void *object, void *context);     /* every accepted release, before any reuse */
     void (*destruct)(void *object, void *context);  /* once per built slot, at trim or destroy */
+    /* Told of every misuse. Without it, a pool's first misuse writes one line to stderr. */
     void (*on_misuse)(lfpool_result why, const void *object, void *context);
     void *context;
     uint64_t lifetime; /* every acquire sets this timer, in ticks */
     void *memory;      /* the caller's buffer of lfpool_memory_size() bytes; needs max_objects */
     size_t memory_size;
+    bool entities; /* an entity pool: see handle.h. lifetime and expire imply it */
+    void (*expire)(void *object, void *context); /* in lfpool_advance, when its timer is due */
 } lfpool_config;
-
-LFPOOL_BEGIN_DECLS
 
 /* Each way in which a config can be wrong has its own result. On failure, *out is NULL. */
 LFPOOL_API lfpool_result lfpool_create(const lfpool_config *config, lfpool **out);
@@ -59,28 +63,32 @@ LFPOOL_API lfpool_result lfpool_acquire_n(lfpool *pool, void **out, size_t count
 /* Releases every good entry, and returns the first error. */
 LFPOOL_API lfpool_result lfpool_release_n(lfpool *pool, void *const *objects, size_t count);
 
-/* The slow paths. An explicit cache passes no pool. */
-LFPOOL_API void *lfpool_detail_acquire(lfpool_lane *lane, lfpool *pool);
-LFPOOL_API lfpool_result lfpool_detail_release(lfpool_lane *lane, void *object, lfpool *pool);
+/* The slow paths. An explicit cache passes no pool, and a thread that has no cache yet passes none.
+ */
+LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool);
+LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
+                                               lfpool *pool);
 
 /* Takes one object. The caller owns it until it is released, which any thread may do.
  * Returns NULL at max_objects, or when memory runs out. */
 LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
 {
-    lfpool_lane *lane = lfpool_thread_lane(pool);
+    lfpool_cache_head *cache = lfpool_own_cache(pool);
     void *object;
-    return LFPOOL_LIKELY(lfpool_lane_pop(lane, &object)) ? object
-                                                         : lfpool_detail_acquire(lane, pool);
+    if (LFPOOL_LIKELY(cache && lfpool_pop(cache, &object)))
+        return object;
+    return lfpool_detail_acquire(cache, pool);
 }
 
-/* Gives an object back, and never fails for lack of memory. NULL is allowed. An object that has a
- * handle is retired. Any other address is refused: that changes nothing, is counted, and calls
+/* Gives an object back, and never fails for lack of memory. NULL is allowed. In an entity pool it
+ * is lfpool_retire. Any other address is refused: that changes nothing, is counted, and calls
  * on_misuse. */
 LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
 {
-    lfpool_lane *lane = lfpool_thread_lane(pool);
-    return lfpool_lane_release(lane, object) ? LFPOOL_OK
-                                             : lfpool_detail_release(lane, object, pool);
+    lfpool_cache_head *cache = lfpool_own_cache(pool);
+    if (LFPOOL_LIKELY(cache && lfpool_try_release(cache, object)))
+        return LFPOOL_OK;
+    return lfpool_detail_release(cache, object, pool);
 }
 
 LFPOOL_END_DECLS

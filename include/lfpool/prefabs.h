@@ -2,7 +2,10 @@
 #ifndef LFPOOL_PREFABS_H
 #define LFPOOL_PREFABS_H
 
+#include "handle.h"
 #include "stats.h"
+
+LFPOOL_BEGIN_DECLS
 
 typedef struct lfpool_prefabs lfpool_prefabs;
 
@@ -10,18 +13,10 @@ typedef struct lfpool_prefabs lfpool_prefabs;
 typedef struct lfpool_prefabs_head {
     lfpool **pools;
     size_t count;
-    LFPOOL_ATOMIC(lfpool *) *guesses; /* the pool last found in each region of memory, by hash */
-    unsigned guess_shift;
+    /* The address map, or NULL if the word before an object may not be read: an entity has no
+     * header, and a sanitizer would object. */
+    const lfpool_atomic_address *map;
 } lfpool_prefabs_head;
-
-LFPOOL_DETAIL LFPOOL_ATOMIC(lfpool *) *lfpool_prefabs_guess(const lfpool_prefabs_head *head,
-                                                            const void *object)
-{
-    uint64_t region = LFPOOL_REINTERPRET(uintptr_t, object) >> 16;
-    return &head->guesses[region * UINT64_C(0x9e3779b97f4a7c15) >> head->guess_shift];
-}
-
-LFPOOL_BEGIN_DECLS
 
 /* Makes one pool for each config, or none. Duplicate names are refused; unnamed prefabs are not. */
 LFPOOL_API lfpool_result lfpool_prefabs_create(const lfpool_config *configs, size_t count,
@@ -39,8 +34,15 @@ LFPOOL_API lfpool *lfpool_prefabs_at(const lfpool_prefabs *prefabs, size_t prefa
 LFPOOL_API lfpool *lfpool_prefabs_find(const lfpool_prefabs *prefabs, const char *name);
 LFPOOL_API lfpool *lfpool_prefabs_pool_of(const lfpool_prefabs *prefabs, const void *object);
 
-/* lfpool_advance and lfpool_get_stats on every pool, summed. */
+/* lfpool_resolve and lfpool_retire, in whichever pool of the set made the handle. */
+LFPOOL_API void *lfpool_prefabs_resolve(lfpool_prefabs *prefabs, lfpool_handle handle);
+LFPOOL_API lfpool_result lfpool_prefabs_retire(lfpool_prefabs *prefabs, lfpool_handle handle);
+
+/* Advances the set's entity pools as one: what a hook retires in any of them is freed in the same
+ * call. Returns how many objects were freed. */
 LFPOOL_API size_t lfpool_prefabs_advance(lfpool_prefabs *prefabs, uint64_t ticks);
+
+/* The sum of every pool's stats. */
 LFPOOL_API lfpool_stats lfpool_prefabs_get_stats(const lfpool_prefabs *prefabs);
 
 LFPOOL_API lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *object);
@@ -56,10 +58,18 @@ LFPOOL_INLINE void *lfpool_spawn(lfpool_prefabs *prefabs, size_t prefab)
 LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object)
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
-    /* Relaxed: every pool is older than the set, and the lane checks the guess. */
-    lfpool *guess = LFPOOL_LOAD(lfpool_prefabs_guess(head, object), relaxed);
-    if (LFPOOL_LIKELY(guess) && lfpool_lane_release(lfpool_thread_lane(guess), object))
-        return LFPOOL_OK;
+    if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
+        /* Relaxed: the caller owns the object, so it has seen the header's last write. */
+        uint64_t key = LFPOOL_LOAD(lfpool_header_of(object), relaxed);
+        uint64_t prefab = key % (1U << LFPOOL_PREFAB_BITS);
+        lfpool_cache_head *cache = LFPOOL_LIKELY(prefab < head->count)
+                                       ? lfpool_own_cache(head->pools[prefab])
+                                       : LFPOOL_NULL;
+        if (LFPOOL_LIKELY(cache && cache->release_map && cache->key == key)) {
+            lfpool_push(cache, object);
+            return LFPOOL_OK;
+        }
+    }
     return lfpool_detail_despawn(prefabs, object);
 }
 

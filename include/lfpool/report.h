@@ -20,9 +20,9 @@ LFPOOL_API bool lfpool_report_table(lfpool_writer *writer, void *context, lfpool
 LFPOOL_API bool lfpool_report_json(lfpool_writer *writer, void *context, lfpool *const *pools,
                                    size_t count);
 
-/* Names the pool and each live object, with its first bytes, and returns how many there are. It
- * reports nothing if there are none. Call it just before lfpool_destroy.
- * Threads: it reads the objects, so no other thread may write to them. */
+/* Names the pool and each live object, with its first bytes, and returns how many there are. One
+ * more line counts the retired objects, if any. With neither, it reports nothing. Call it just
+ * before lfpool_destroy. Threads: it reads the objects, so no other thread may write to them. */
 LFPOOL_API size_t lfpool_report_leaks(lfpool_writer *writer, void *context, lfpool *pool);
 
 /* The same three reports, written to a stream. The first two also return false if writing fails.

@@ -19,7 +19,18 @@
     X(LFPOOL_MEMORY_WITHOUT_MAX, "memory needs max_objects")                                       \
     X(LFPOOL_MEMORY_TOO_SMALL, "memory_size is less than lfpool_memory_size() of this config")     \
     X(LFPOOL_SIZE_WITHOUT_MEMORY, "memory_size is set, but memory is NULL")                        \
-    X(LFPOOL_DUPLICATE_NAME, "two prefabs have the same name")
+    X(LFPOOL_DUPLICATE_NAME, "two prefabs have the same name")                                     \
+    X(LFPOOL_NOT_ENTITIES, "handles, timers and snapshots need a pool with .entities = true")      \
+    X(LFPOOL_DAMAGED, "the 8 bytes before the object were overwritten, perhaps by an overrun")     \
+    X(LFPOOL_CACHE_DESTROYED, "the cache is destroyed already")                                    \
+    X(LFPOOL_NEVER_ADVANCED, "retired objects are piling up, as nothing calls lfpool_advance")     \
+    X(LFPOOL_BUSY, "lfpool_trim is running in this pool")                                          \
+    X(LFPOOL_BUFFER_TOO_SMALL, "the buffer is smaller than lfpool_snapshot_size()")                \
+    X(LFPOOL_SNAPSHOT_WITH_CONSTRUCT, "a pool with construct or destruct has no snapshots")        \
+    X(LFPOOL_SNAPSHOT_CUT_SHORT, "the snapshot is cut short")                                      \
+    X(LFPOOL_SNAPSHOT_MALFORMED, "the bytes are not a snapshot, or are damaged")                   \
+    X(LFPOOL_SNAPSHOT_TOO_NEW, "the snapshot is from a later version of lfpool")                   \
+    X(LFPOOL_SNAPSHOT_OTHER_LAYOUT, "the snapshot's objects have another size or alignment")
 
 #define LFPOOL_RESULT_ENUMERATOR(code, text) code,
 typedef enum lfpool_result { LFPOOL_RESULTS(LFPOOL_RESULT_ENUMERATOR) } lfpool_result;

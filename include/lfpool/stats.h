@@ -8,11 +8,15 @@
 
 #include "pool.h"
 
+LFPOOL_BEGIN_DECLS
+
 typedef struct lfpool_stats {
     uint64_t in_use, available, total; /* total counts built slots */
     uint64_t cached;                   /* the part of available that lies in caches */
     uint64_t retired;                  /* the part of in_use that waits for lfpool_advance */
-    uint64_t peak_in_use; /* never under the true peak, and over it by no more than caches held */
+    /* Exact in an entity pool. In a plain pool it is never under the true peak, and at most twice
+     * that plus 16 for each cache. */
+    uint64_t peak_in_use;
     uint64_t acquires, releases; /* objects, those released by advance and clear too */
     uint64_t failed_acquires, refused_releases, growths; /* growths: after create */
     uint64_t bytes;                                      /* memory in use, bookkeeping included */
@@ -25,8 +29,6 @@ typedef struct lfpool_cache_stats {
     uint64_t cached;
     uint64_t acquires, releases;
 } lfpool_cache_stats;
-
-LFPOOL_BEGIN_DECLS
 
 LFPOOL_API lfpool_stats lfpool_get_stats(const lfpool *pool);
 

@@ -1,0 +1,243 @@
+/* The fast path: how inline code finds a thread's cache, pops from it and pushes to it.
+ *
+ * It works on the entries of one magazine (an array of free objects) that is private to the cache,
+ * and uses no locked instruction. Each operation first announces itself in a counter, and then
+ * checks a bound. A thread that wants the magazine closes both bounds and runs a process-wide
+ * barrier, so either it sees the announcement, or the owner sees the closed bound.
+ * src/plain/magazine.h has the whole argument.
+ *
+ * An entity pool's caches are always closed, so its calls go straight to the library. */
+#ifndef LFPOOL_DETAIL_FAST_PATH_H
+#define LFPOOL_DETAIL_FAST_PATH_H
+
+#include "thread_pointer.h"
+
+LFPOOL_BEGIN_DECLS
+
+typedef LFPOOL_ATOMIC(uint64_t) lfpool_word;
+typedef LFPOOL_ATOMIC(void *) lfpool_entry;
+typedef LFPOOL_ATOMIC(uintptr_t) lfpool_atomic_address;
+
+/* ---- Headers ----
+ *
+ * Each object of a plain pool has a header word just before it. While the object is live, the
+ * header holds its pool's random key. While the object is in a magazine, the header holds its
+ * stamp: the address of the one entry that may hand it out. */
+
+/* The low bits of a key are its pool's index in a prefab set. */
+#define LFPOOL_PREFAB_BITS 24
+
+/* Added to the key while the object's reset hook runs. */
+#define LFPOOL_RESETTING (UINT64_C(1) << 56)
+
+LFPOOL_DETAIL uintptr_t lfpool_header_address(const void *object)
+{
+    /* Not by pointer arithmetic, or compilers warn when a caller passes a stack address. */
+    return LFPOOL_REINTERPRET(uintptr_t, object) - sizeof(lfpool_word);
+}
+
+LFPOOL_DETAIL lfpool_word *lfpool_header_of(const void *object)
+{
+    return LFPOOL_REINTERPRET(lfpool_word *, lfpool_header_address(object));
+}
+
+/* ---- The address map ----
+ *
+ * A direct-mapped table of the 64 KiB regions in which the library keeps objects. Release looks
+ * there before it reads a header, so it never reads memory that is not the library's. */
+
+#define LFPOOL_REGION_BITS 16
+#define LFPOOL_MAP_SIZE 65536u
+
+LFPOOL_DETAIL size_t lfpool_map_index(uintptr_t address)
+{
+    return (address >> LFPOOL_REGION_BITS) % LFPOOL_MAP_SIZE;
+}
+
+LFPOOL_DETAIL bool lfpool_map_has_header(const lfpool_atomic_address *map, const void *object)
+{
+    /* The three lowest bits stay in the comparison, so a misaligned header fails it. */
+    const uintptr_t offset_bits = (1U << LFPOOL_REGION_BITS) - sizeof(lfpool_word);
+    uintptr_t header = lfpool_header_address(object);
+    /* Relaxed: a region is entered before any of its objects is handed out. */
+    return LFPOOL_LOAD(&map[lfpool_map_index(header)], relaxed) == (header & ~offset_bits);
+}
+
+/* ---- Caches ---- */
+
+/* The part of a cache that inline code uses. */
+typedef struct lfpool_cache_head {
+    /* Both counters step by the size of an entry, and `pushed` is biased so that their difference
+     * is the address of the first empty entry. So the statistics cost no store of their own. */
+    lfpool_word popped, pushed;
+    LFPOOL_ATOMIC(int64_t) floor;   /* the lowest entry that inline code may pop */
+    LFPOOL_ATOMIC(int64_t) ceiling; /* the lowest entry whose filling needs the slow path */
+    /* The floor for the library's own pops. It differs where each new object must be prepared,
+     * because `floor` then stays closed. */
+    LFPOOL_ATOMIC(int64_t) library_floor;
+    uint64_t key;
+    /* While the cache has a private magazine, one of these is the address map: the second if the
+     * pool has a reset hook. Otherwise both are NULL. */
+    const lfpool_atomic_address *release_map, *reset_map;
+
+    /* The rest is seldom written, and lies on the next cache line, as other threads read it. */
+    uintptr_t buffer, buffer_size; /* the slots in the caller's buffer, which no map lists */
+    lfpool_atomic_address owner;   /* the thread pointer of the thread that it serves */
+    LFPOOL_ATOMIC(struct lfpool_cache_head *) next_in_bucket;
+} lfpool_cache_head;
+
+#define LFPOOL_BUCKET_BITS 6
+
+/* How a pool begins: with a hash table of its threads' caches. */
+typedef struct lfpool_head {
+    LFPOOL_ATOMIC(lfpool_cache_head *) buckets[1 << LFPOOL_BUCKET_BITS];
+} lfpool_head;
+
+LFPOOL_DETAIL size_t lfpool_bucket_of(uintptr_t thread)
+{
+    /* Multiplicative hashing. Thread pointers are usually whole pages apart, so the constant has
+     * the golden ratio in its low 20 bits as well as in its high ones. */
+    return (thread * 0x9e39e377U & UINT32_MAX) >> (32 - LFPOOL_BUCKET_BITS);
+}
+
+/* The calling thread's cache in a pool, or NULL if it has none yet. */
+LFPOOL_DETAIL lfpool_cache_head *lfpool_own_cache(void *pool)
+{
+    uintptr_t self = lfpool_thread_pointer();
+    lfpool_head *head = LFPOOL_CAST(lfpool_head *, pool);
+    /* Acquire, both: they pair with the release in add_to_bucket(), as the cache may be new and
+     * another thread's. The owner is relaxed, because only this thread writes its own pointer. */
+    lfpool_cache_head *cache = LFPOOL_LOAD(&head->buckets[lfpool_bucket_of(self)], acquire);
+    while (LFPOOL_LIKELY(cache) && LFPOOL_UNLIKELY(LFPOOL_LOAD(&cache->owner, relaxed) != self))
+        cache = LFPOOL_LOAD(&cache->next_in_bucket, acquire);
+    return cache;
+}
+
+LFPOOL_DETAIL lfpool_entry *lfpool_entry_at(uint64_t address)
+{
+    return LFPOOL_REINTERPRET(lfpool_entry *, LFPOOL_CAST(uintptr_t, address));
+}
+
+/* ---- Acquire ---- */
+
+/* Announces a pop of `count` entries, and returns the address of the lowest. */
+LFPOOL_DETAIL uint64_t lfpool_announce_pop(lfpool_cache_head *cache, size_t count)
+{
+    /* Relaxed: only this thread writes the counters. */
+    uint64_t popped = LFPOOL_LOAD(&cache->popped, relaxed) + count * sizeof(lfpool_entry);
+    uint64_t entry = LFPOOL_LOAD(&cache->pushed, relaxed) - popped;
+    /* Release: pairs with the acquire in lfp_private_count(), so a thief that sees this pop also
+     * sees the pushes before it, and does not think the magazine empty. */
+    LFPOOL_STORE(&cache->popped, popped, release);
+    /* Pairs with the barrier that precedes lfp_magazine_finish_revoke(). */
+    LFPOOL_LIGHT_FENCE();
+    return entry;
+}
+
+/* Makes a popped entry's object live. False if the object does not bear this entry's stamp: it was
+ * released twice at once, or its header was overwritten. */
+LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
+{
+    /* Relaxed: the entry and the stamp came with the magazine, or from this thread. */
+    *object = LFPOOL_LOAD(lfpool_entry_at(entry), relaxed);
+    LFPOOL_ASSUME(*object);
+    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(lfpool_header_of(*object), relaxed) != entry))
+        return false;
+    LFPOOL_STORE(lfpool_header_of(*object), key, relaxed);
+    return true;
+}
+
+/* False leaves the announcement standing, for the slow path to finish or withdraw. */
+LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, void **object)
+{
+    uint64_t entry = lfpool_announce_pop(cache, 1);
+    /* Relaxed: the fence in the announcement orders it. */
+    return LFPOOL_LIKELY(LFPOOL_CAST(int64_t, entry) >= LFPOOL_LOAD(&cache->floor, relaxed)) &&
+           lfpool_make_live(entry, cache->key, object);
+}
+
+/* ---- Release ---- */
+
+/* Whether `object` is a live object of the cache's pool. False may also mean that the map, which is
+ * not NULL, does not list it. */
+LFPOOL_DETAIL bool lfpool_is_live(const lfpool_cache_head *cache, const lfpool_atomic_address *map,
+                                  const void *object)
+{
+    if (LFPOOL_UNLIKELY(!lfpool_map_has_header(map, object))) {
+        uintptr_t offset = lfpool_header_address(object) - cache->buffer;
+        if (offset >= cache->buffer_size || offset % sizeof(lfpool_word))
+            return false;
+    }
+    /* Relaxed: the caller owns the object, so it has seen the header's last write. */
+    return LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_header_of(object), relaxed) == cache->key);
+}
+
+LFPOOL_DETAIL void lfpool_fill_entry(uint64_t entry, void *object)
+{
+    /* Relaxed: the store that raises the magazine's count publishes both. */
+    LFPOOL_STORE(lfpool_header_of(object), entry, relaxed);
+    LFPOOL_STORE(lfpool_entry_at(entry), object, relaxed);
+}
+
+/* The slow path of a push that reached the ceiling. */
+LFPOOL_API void lfpool_detail_make_room(lfpool_cache_head *cache);
+
+/* Announces that the entries up to `last` are filled. */
+LFPOOL_DETAIL void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushed, uint64_t last)
+{
+    /* Release: pairs with the acquire in lfp_private_count(), so a thief sees the objects. */
+    LFPOOL_STORE(&cache->pushed, pushed, release);
+    /* Pairs with the barrier that precedes lfp_magazine_finish_revoke(), and orders the load. */
+    LFPOOL_LIGHT_FENCE();
+    if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, last) >= LFPOOL_LOAD(&cache->ceiling, relaxed)))
+        lfpool_detail_make_room(cache);
+}
+
+/* There is always room, as a magazine has one entry more than its capacity. */
+LFPOOL_DETAIL void lfpool_push(lfpool_cache_head *cache, void *object)
+{
+    /* Relaxed: only this thread writes the counters. */
+    uint64_t pushed = LFPOOL_LOAD(&cache->pushed, relaxed);
+    uint64_t entry = pushed - LFPOOL_LOAD(&cache->popped, relaxed);
+    lfpool_fill_entry(entry, object);
+    lfpool_announce_push(cache, pushed + sizeof(lfpool_entry), entry);
+}
+
+/* False if the object needs the slow path. Nothing has changed then. */
+LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, void *object)
+{
+    const lfpool_atomic_address *map = cache->release_map;
+    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, object)))
+        return false;
+    lfpool_push(cache, object);
+    return true;
+}
+
+/* A release from a pool with a reset hook has two steps, and the caller runs the hook in between.
+ * The first is false if the object needs the slow path. Nothing has changed then. */
+LFPOOL_DETAIL bool lfpool_begin_release(lfpool_cache_head *cache, void *object)
+{
+    const lfpool_atomic_address *map = cache->reset_map;
+    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, object)))
+        return false;
+    /* Relaxed: the caller owns the object. */
+    LFPOOL_STORE(lfpool_header_of(object), cache->key + LFPOOL_RESETTING, relaxed);
+    return true;
+}
+
+LFPOOL_API void lfpool_detail_finish_release(lfpool_cache_head *cache, void *object);
+
+/* `is_explicit` says which kind of cache the first step used. */
+LFPOOL_DETAIL void lfpool_finish_release(lfpool_cache_head *cache, bool is_explicit, void *object)
+{
+    /* The hook may have moved its fiber to another thread. Relaxed: see lfpool_own_cache(). */
+    bool is_ours = is_explicit || LFPOOL_LOAD(&cache->owner, relaxed) == lfpool_thread_pointer();
+    if (LFPOOL_LIKELY(is_ours && cache->reset_map))
+        lfpool_push(cache, object);
+    else
+        lfpool_detail_finish_release(cache, object);
+}
+
+LFPOOL_END_DECLS
+
+#endif

@@ -1,0 +1,29 @@
+/* Snapshots of entity pools, for rollback and save games.
+ *
+ * A snapshot holds the objects byte for byte, their handles and timers, which of them are new or
+ * retired, and the clock. It holds no address and no byte of a free slot, so equal pools give equal
+ * bytes. docs/snapshots.md has the format, which is the same on every platform.
+ *
+ * No call here runs a hook. They refuse a plain pool, and one with construct or destruct.
+ * Threads: each is a sync point. */
+#ifndef LFPOOL_SNAPSHOT_H
+#define LFPOOL_SNAPSHOT_H
+
+#include "pool.h"
+
+LFPOOL_BEGIN_DECLS
+
+/* The bytes that a snapshot would take now, or 0 if the pool cannot have one. */
+LFPOOL_API size_t lfpool_snapshot_size(const lfpool *pool);
+
+/* Writes lfpool_snapshot_size() bytes. The buffer needs no alignment, and may be larger. */
+LFPOOL_API lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size);
+
+/* Replaces the pool's contents with a snapshot of any entity pool of the same object size and
+ * alignment. Handles then name what they named when it was taken. Bytes after the snapshot's end
+ * are ignored. On failure the result names the cause, and the pool is unchanged. */
+LFPOOL_API lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size);
+
+LFPOOL_END_DECLS
+
+#endif

@@ -1,0 +1,115 @@
+/* What both kinds of pool, and their caches, are made of. Each kind's own struct begins with these.
+ */
+#ifndef LFP_BASE_H
+#define LFP_BASE_H
+
+#include <lfpool/cache.h>
+
+#include "slots.h"
+
+/* The bytes of a cache of either kind, so that one's memory can serve as any other. */
+#define LFP_CACHE_SIZE 256
+
+/* The values of a cache's `owner` that are not thread pointers. */
+enum {
+    LFP_VACANT,    /* it is empty, and waits for a thread or for lfpool_cache_create() */
+    LFP_EXPLICIT,  /* it is an explicit cache, in use */
+    LFP_ABANDONED, /* its thread has exited, and may have left objects in it */
+    LFP_EMPTYING,  /* some thread is making it vacant */
+};
+
+struct lfpool_cache {
+    lfpool_cache_head head;
+    lfpool *pool;
+    const void *prototype; /* NULL unless copying it is all that an acquire adds to a pop */
+    uint32_t prototype_size;
+    _Atomic(uint32_t) id;
+    bool is_explicit;
+    bool is_entities;
+    _Atomic(lfpool_cache *) next_in_pool;
+};
+
+/* The caches of one copy of the library's threads. See threads.h. */
+typedef struct lfp_threads lfp_threads;
+
+struct lfpool {
+    lfpool_head head;
+
+    /* Constant after create. */
+    lfpool_config config; /* with the defaults filled in, and the pool's own copies */
+    size_t size;          /* of its allocation, which ends with those copies */
+    uint64_t key;         /* see detail/fast_path.h */
+    lfp_threads *threads; /* of the copy of the library that made it */
+    bool is_capped;
+    bool is_watched;  /* by a sanitizer */
+    bool must_reveal; /* see lfp_annotate_needs_reveal() */
+
+    /* See clearing.h. */
+    lfpool_atomic_address clearing_stack, clearing_thread;
+
+    lfp_slots slots;
+
+    /* Every cache, in order of creation. `last_cache` is only a hint. */
+    _Atomic(lfpool_cache *) first_cache, last_cache;
+    _Atomic(size_t) vacant_explicit; /* how many explicit caches are destroyed */
+    _Atomic(uint32_t) explicit_made;
+    _Atomic(size_t) exits_seen; /* see lfp_reap() */
+    _Atomic(ptrdiff_t) trims;   /* that are running, or negative during a restore */
+
+    /* Statistics. */
+    _Atomic(size_t) total;      /* built slots */
+    _Atomic(size_t) most_built; /* before any trim */
+    _Atomic(size_t) peak;
+    lfpool_word acquires, releases; /* those that no cache counts */
+    lfpool_word failures, refusals, growths;
+    atomic_bool has_warned;
+};
+
+/* Where a call began: at a cache, or at a pool in which the thread has none yet. */
+typedef struct lfp_caller {
+    lfpool *pool;
+    lfpool_cache *cache;
+} lfp_caller;
+
+static inline lfpool_cache *lfp_cache_of(lfpool_cache_head *head)
+{
+    return (lfpool_cache *)head;
+}
+
+/* Sends the cache's next acquire to the slow path. Any thread may do so. */
+static inline void lfp_close_floors(lfpool_cache_head *cache)
+{
+    /* Relaxed: where another thread must see it in time, a process-wide barrier follows. */
+    LFPOOL_STORE(&cache->floor, INT64_MAX, relaxed);
+    LFPOOL_STORE(&cache->library_floor, INT64_MAX, relaxed);
+}
+
+static inline lfp_caller lfp_calling_thread(lfpool *pool)
+{
+    return (lfp_caller){pool, lfp_cache_of(lfpool_own_cache(pool))};
+}
+
+static inline bool lfp_is_entities(const lfpool *pool)
+{
+    return pool->slots.layout.is_entities;
+}
+
+static inline size_t lfp_total(const lfpool *pool)
+{
+    /* Relaxed: a statistic, and a guide to how much to grow. */
+    return LFPOOL_LOAD(&pool->total, relaxed);
+}
+
+/* The cache after `cache`, or the first if that is NULL. */
+static inline lfpool_cache *lfp_next_cache(const lfpool *pool, const lfpool_cache *cache)
+{
+    /* Acquire: pairs with the release in add_to_pool(), so the cache is set up. */
+    return LFPOOL_LOAD(cache ? &cache->next_in_pool : &pool->first_cache, acquire);
+}
+
+/* What a cache has done, or a whole pool. The differences are modulo 2^64. */
+typedef struct lfp_counts {
+    uint64_t acquires, releases, cached, retired;
+} lfp_counts;
+
+#endif

@@ -1,0 +1,44 @@
+/* The free list of free_list.h. */
+#include "free_list.h"
+
+#include "../os/sanitizers.h"
+
+static void push_chain(lfp_free_list *list, lfp_free_node *first, lfp_free_node *last)
+{
+    /* Relaxed: a push reads nothing from the nodes below. */
+    lfp_free_node *top = LFPOOL_LOAD(list, relaxed);
+    do {
+        last->next = top;
+        lfp_annotate_give(list);
+        /* Release: pairs with the acquire in lfp_free_list_pop(). */
+    } while (!LFPOOL_CAS(list, &top, first, release, relaxed));
+}
+
+void lfp_free_list_push(lfp_free_list *list, lfp_free_node *node)
+{
+    push_chain(list, node, node);
+}
+
+lfp_free_node *lfp_free_list_pop(lfp_free_list *list)
+{
+    /* Acquire: pairs with the releases in push_chain() and below, so the nodes are ours. */
+    lfp_free_node *first = LFPOOL_RMW(exchange, list, (lfp_free_node *)NULL, acquire);
+    if (!first)
+        return NULL;
+    lfp_annotate_take(list);
+    if (!first->next)
+        return first;
+
+    /* The rest may be long, and what rivals pushed meanwhile is short. So the rest goes back by an
+     * exchange, and only the rivals' nodes are walked. Acquire and release: as above. */
+    lfp_annotate_give(list);
+    lfp_free_node *newer = LFPOOL_RMW(exchange, list, first->next, acq_rel);
+    if (newer) {
+        lfp_annotate_take(list);
+        lfp_free_node *last = newer;
+        while (last->next)
+            last = last->next;
+        push_chain(list, newer, last);
+    }
+    return first;
+}

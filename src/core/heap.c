@@ -1,0 +1,184 @@
+/* The allocator of heap.h. */
+#include "heap.h"
+
+#include <string.h>
+
+#include "../os/os.h"
+#include "../os/sanitizers.h"
+
+#define LARGEST_SMALL (LFP_REGION_SIZE / 4)
+
+/* Small allocations for objects are whole units, so that one byte can say where each begins. */
+#define OBJECT_UNIT (LFP_REGION_SIZE / 256)
+
+/* In `contents`, for a region of small allocations. */
+#define HOLDS_SMALL ((uintptr_t)1)
+
+/* How a region of small allocations begins. */
+typedef struct region_header {
+    lfp_free_node in_all;
+    /* For each unit, the first unit of its allocation; 0 if there is none. */
+    _Atomic(uint8_t) first_unit[LFP_REGION_SIZE / OBJECT_UNIT];
+} region_header;
+
+/* ---- The address map ---- */
+
+/* An unused place holds 0, but at place 0 that would match the addresses near NULL. So that place
+ * is never used, and holds an address that belongs to another. */
+#define AT_PLACE_ZERO ((uintptr_t)LFP_REGION_SIZE)
+
+static void list_regions(lfp_heap *heap, uintptr_t start, size_t size, uintptr_t contents)
+{
+    for (uintptr_t region = start; region != start + size; region += LFP_REGION_SIZE) {
+        size_t place = lfpool_map_index(region);
+        uintptr_t unused = 0;
+        /* Acquire: pairs with the release in unlist_regions(). The store is relaxed, as the map is
+         * read for objects that reached the reader by some other ordering. */
+        if (place && LFPOOL_CAS(&heap->contents[place], &unused, contents, acquire, relaxed))
+            LFPOOL_STORE(&heap->map[place], region, relaxed);
+    }
+}
+
+static void unlist_regions(lfp_heap *heap, uintptr_t start, size_t size)
+{
+    for (uintptr_t region = start; region != start + size; region += LFP_REGION_SIZE) {
+        size_t place = lfpool_map_index(region);
+        if (LFPOOL_LOAD(&heap->map[place], relaxed) != region)
+            continue;
+        LFPOOL_STORE(&heap->map[place], 0, relaxed);
+        /* Release: pairs with the acquire in list_regions(), whose entry must follow this one. */
+        LFPOOL_STORE(&heap->contents[place], 0, release);
+    }
+}
+
+void *lfp_heap_find(const lfp_heap *heap, const void *address)
+{
+    uintptr_t region = lfp_round_down((uintptr_t)address, LFP_REGION_SIZE);
+    size_t place = lfpool_map_index(region);
+    /* Relaxed, all three: see list_regions(). */
+    if (LFPOOL_LOAD(&heap->map[place], relaxed) != region)
+        return NULL;
+    uintptr_t contents = LFPOOL_LOAD(&heap->contents[place], relaxed);
+    if (contents != HOLDS_SMALL)
+        return (void *)contents;
+    size_t unit = ((uintptr_t)address - region) / OBJECT_UNIT;
+    size_t first = LFPOOL_LOAD(&((region_header *)region)->first_unit[unit], relaxed);
+    return first ? (void *)(region + first * OBJECT_UNIT) : NULL;
+}
+
+/* ---- Regions ---- */
+
+static void *map_regions(lfp_heap *heap, lfp_use use, size_t size, bool holds_small)
+{
+    void *start = lfp_os_map(size, size < LFP_HUGE_PAGE ? LFP_REGION_SIZE : LFP_HUGE_PAGE);
+    if (!start)
+        return NULL;
+    /* Relaxed: no pool exists before the first region does. */
+    LFPOOL_STORE(&heap->map[0], AT_PLACE_ZERO, relaxed);
+    if (use == LFP_FOR_OBJECTS) {
+        list_regions(heap, (uintptr_t)start, size, holds_small ? HOLDS_SMALL : (uintptr_t)start);
+        lfp_annotate_roots(start, size, true);
+    }
+    lfp_annotate_give(heap);
+    return start;
+}
+
+static void unmap_regions(lfp_heap *heap, lfp_use use, void *start, size_t size)
+{
+    if (use == LFP_FOR_OBJECTS) {
+        unlist_regions(heap, (uintptr_t)start, size);
+        lfp_annotate_roots(start, size, false);
+    }
+    lfp_os_unmap(start, size);
+}
+
+/* ---- Small allocations ---- */
+
+typedef struct size_class {
+    size_t index, size;
+} size_class;
+
+/* There are four classes between one power of two and the next. */
+static size_class size_class_of(lfp_use use, size_t size)
+{
+    size_t lines = lfp_round_up(size, use == LFP_FOR_OBJECTS ? OBJECT_UNIT : LFP_LINE) / LFP_LINE;
+    size_t shift = lfp_highest_bit((lines - 1) | 4) - 2;
+    size_t steps = ((lines - 1) >> shift) + 1;
+    return (size_class){shift * 4 + steps, (steps << shift) * LFP_LINE};
+}
+
+/* Takes `size` bytes that have never been used, from the newest region or from a new one. */
+static void *carve(lfp_heap *heap, lfp_use use, size_t size)
+{
+    struct lfp_small_regions *small = &heap->small[use];
+    for (;;) {
+        /* Acquire: pairs with the release below, so the region is mapped and listed. */
+        uintptr_t unused = LFPOOL_LOAD(&small->unused, acquire);
+        if (lfp_round_up(unused, LFP_REGION_SIZE) - unused >= size) {
+            /* Relaxed: on success the word is the very one that was acquired above. */
+            if (LFPOOL_CAS(&small->unused, &unused, unused + size, relaxed, relaxed))
+                return (void *)unused;
+            continue;
+        }
+        region_header *region = map_regions(heap, use, LFP_REGION_SIZE, true);
+        if (!region)
+            return NULL;
+        uintptr_t first = (uintptr_t)region + lfp_round_up(sizeof *region, OBJECT_UNIT);
+        if (LFPOOL_CAS(&small->unused, &unused, first, release, relaxed))
+            lfp_free_list_push(&small->all, &region->in_all);
+        else
+            unmap_regions(heap, use, region, LFP_REGION_SIZE);
+    }
+}
+
+static void mark_units(uintptr_t start, size_t size)
+{
+    region_header *region = (region_header *)lfp_round_down(start, LFP_REGION_SIZE);
+    size_t first = start % LFP_REGION_SIZE / OBJECT_UNIT;
+    /* Relaxed: see list_regions(). */
+    for (size_t unit = first; unit < first + size / OBJECT_UNIT; unit++)
+        LFPOOL_STORE(&region->first_unit[unit], (uint8_t)first, relaxed);
+}
+
+void *lfp_heap_allocate(lfp_heap *heap, lfp_use use, size_t size)
+{
+    LFP_ASSERT(size && size <= PTRDIFF_MAX);
+    if (size > LARGEST_SMALL)
+        return map_regions(heap, use, lfp_round_up(size, LFP_REGION_SIZE), false);
+
+    size_class fitting = size_class_of(use, size);
+    void *start = lfp_free_list_pop(&heap->small[use].freed[fitting.index]);
+    if (start)
+        return memset(start, 0, fitting.size);
+    start = carve(heap, use, fitting.size);
+    lfp_annotate_take(heap);
+    if (start && use == LFP_FOR_OBJECTS)
+        mark_units((uintptr_t)start, fitting.size);
+    return start;
+}
+
+void lfp_heap_free(lfp_heap *heap, lfp_use use, void *start, size_t size)
+{
+    if (size > LARGEST_SMALL)
+        unmap_regions(heap, use, start, lfp_round_up(size, LFP_REGION_SIZE));
+    else
+        lfp_free_list_push(&heap->small[use].freed[size_class_of(use, size).index], start);
+}
+
+void lfp_heap_empty(lfp_heap *heap)
+{
+    for (lfp_use use = 0; use < LFP_USES; use++) {
+        struct lfp_small_regions *small = &heap->small[use];
+        for (lfp_free_node *region; (region = lfp_free_list_pop(&small->all));)
+            unmap_regions(heap, use, region, LFP_REGION_SIZE);
+        memset(small, 0, sizeof *small);
+    }
+}
+
+size_t lfp_discard(uintptr_t start, uintptr_t end)
+{
+    size_t page = lfp_os_page_size();
+    start = lfp_round_up(start, page);
+    end = lfp_round_down(end, page);
+    return start < end ? lfp_os_discard((void *)start, end - start) : 0;
+}

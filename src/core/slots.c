@@ -1,0 +1,116 @@
+/* Adds and frees the blocks of slots.h, and keeps its search pointers. */
+#include "slots.h"
+
+#include "../os/os.h"
+#include "../os/sanitizers.h"
+
+static bool add_block(lfp_slots *slots, lfp_range range, void *memory)
+{
+    const lfp_block *first = range.first ? lfp_table_block(&slots->table, 0) : NULL;
+    lfp_block *block = lfp_block_init(&slots->layout, range, memory, first);
+    /* Relaxed: the table publishes it. */
+    LFPOOL_STORE(&block->prefab, slots->prefab, relaxed);
+    return lfp_table_add_block(&slots->table, range, block);
+}
+
+static void free_block(lfp_slots *slots, lfp_block *block)
+{
+    size_t size = (size_t)lfp_block_size(&slots->layout, block->slots);
+    lfp_heap_free(slots->heap, LFP_FOR_OBJECTS, block, size);
+}
+
+void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap,
+                    void *buffer)
+{
+    slots->layout = *layout;
+    slots->heap = heap;
+    slots->prefab = prefab;
+    slots->is_in_buffer = buffer != NULL;
+    slots->table.first_count = layout->first_count;
+    slots->table.limit = layout->limit;
+    if (buffer)
+        add_block(slots, (lfp_range){0, layout->limit}, buffer);
+}
+
+void lfp_slots_destroy(lfp_slots *slots)
+{
+    for (size_t end = slots->is_in_buffer ? 0 : lfp_slots_count(slots); end;) {
+        lfp_block *block = lfp_table_block(&slots->table, end - 1);
+        end = block->slots.first;
+        free_block(slots, block);
+    }
+}
+
+bool lfp_slots_extend(lfp_slots *slots, size_t count)
+{
+    if (count > slots->layout.limit)
+        return false;
+    for (size_t have; (have = lfp_slots_count(slots)) < count;) {
+        lfp_range range = lfp_table_range(&slots->table, have);
+        uint64_t size = lfp_block_size(&slots->layout, range);
+        void *memory = size <= PTRDIFF_MAX / 2
+                           ? lfp_heap_allocate(slots->heap, LFP_FOR_OBJECTS, (size_t)size)
+                           : NULL;
+        if (!memory)
+            return false;
+        size_t huge = lfp_huge_bytes(&slots->layout, range);
+        if (huge)
+            lfp_os_advise_huge(memory, huge, true);
+        if (!add_block(slots, range, memory))
+            free_block(slots, memory);
+    }
+    return true;
+}
+
+bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set)
+{
+    size_t first = *next;
+    if (first >= lfp_slots_count(slots))
+        return false;
+    set->start = lfp_slot_at(slots, first);
+    *next = lfp_min(lfp_round_up(first + 1, LFP_GROUP), set->start.block->slots.end);
+    set->bits = lfp_bit_range(first, *next - first);
+    return true;
+}
+
+uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set)
+{
+    /* Acquire: pairs with the release in lfp_claim(). A thread that finds every slot claimed then
+     * sees the objects that each claimer had put in magazines before its last claim. */
+    return set.bits & ~LFPOOL_LOAD(lfp_claimed_mask(slots, set.start), acquire);
+}
+
+uint64_t lfp_built_in(lfp_slot_set set)
+{
+    /* Relaxed: see lfp_is_built(). */
+    return set.bits & LFPOOL_LOAD(lfp_built_mask(set.start), relaxed);
+}
+
+void lfp_slots_rewind(lfp_slots *slots, size_t slot)
+{
+    for (lfp_wanted wanted = 0; wanted < LFP_KINDS_WANTED; wanted++) {
+        lfpool_word *pointer = &slots->search_from[wanted];
+        uint64_t seen = LFPOOL_LOAD(pointer, relaxed), lowered;
+        do
+            lowered = lfp_tagged(lfp_tag_of(seen) + 1, lfp_min(lfp_index_of(seen), slot));
+        /* Release: pairs with the acquire in lfp_search_start(). */
+        while (!LFPOOL_CAS(pointer, &seen, lowered, release, relaxed));
+    }
+}
+
+void lfp_give_back(lfp_slots *slots, lfp_slot_set set)
+{
+    if (!set.bits)
+        return;
+    lfp_unclaim(slots, set);
+    lfp_slots_rewind(slots, lfp_lowest_slot(set).number);
+}
+
+void lfp_search_passed(lfp_slots *slots, lfp_wanted wanted, uint64_t start, size_t slot)
+{
+    /* Release: pairs with the acquire in lfp_search_start(), so a search that skips these slots
+     * sees all that this one saw. Failure only makes the next search longer. */
+    if (slot > lfp_index_of(start))
+        LFPOOL_CAS(&slots->search_from[wanted], &start, lfp_tagged(lfp_tag_of(start), slot),
+                   release, relaxed);
+}

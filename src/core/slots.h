@@ -1,0 +1,153 @@
+/* A pool's storage: its slots, and who has claimed them.
+ *
+ * A thread that sets a slot's `claimed` bit owns the slot, until someone gives it back. An entity
+ * is claimed from its acquire until the advance that frees it. A plain object stays claimed while
+ * it passes between users and magazines. Growth and trim claim the slots that they work on.
+ *
+ * A slot is built once it has been zeroed and constructed. Only its claimer changes that.
+ *
+ * Blocks are freed only with their pool, so a stale pointer into one is always safe to read. */
+#ifndef LFP_SLOTS_H
+#define LFP_SLOTS_H
+
+#include "layout.h"
+#include "stack.h"
+
+#define LFP_NO_SLOT SIZE_MAX
+
+typedef enum lfp_wanted { LFP_BUILT_SLOTS, LFP_ANY_SLOTS, LFP_KINDS_WANTED } lfp_wanted;
+
+typedef struct lfp_slots {
+    lfp_layout layout;
+    lfp_heap *heap;
+    uint32_t prefab;
+    bool is_in_buffer;
+    /* Tagged pointers: no slot below one is both unclaimed and wanted. Giving slots back advances
+     * the tag, so a search that began before then cannot raise the pointer past them. */
+    lfpool_word search_from[LFP_KINDS_WANTED];
+    lfp_table table;
+} lfp_slots;
+
+/* A slot, with its block. */
+typedef struct lfp_slot {
+    const lfp_block *block; /* NULL if there is no such slot */
+    size_t number;
+} lfp_slot;
+
+/* `slots` is zeroed. `buffer` is NULL, or zeroed memory for the one block. */
+void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap,
+                    void *buffer);
+void lfp_slots_destroy(lfp_slots *slots);
+
+/* Adds blocks until `count` slots exist. False if memory runs out, or the limit is lower. */
+bool lfp_slots_extend(lfp_slots *slots, size_t count);
+
+static inline size_t lfp_slots_count(const lfp_slots *slots)
+{
+    return lfp_table_count(&slots->table);
+}
+
+/* The caller knows that the slot exists. */
+static inline lfp_slot lfp_slot_at(const lfp_slots *slots, size_t number)
+{
+    return (lfp_slot){lfp_table_block(&slots->table, number), number};
+}
+
+static inline void *lfp_object_at(const lfp_slots *slots, lfp_slot slot)
+{
+    return (void *)(slot.block->objects + slot.number * slots->layout.stride);
+}
+
+static inline lfpool_word *lfp_claimed_mask(const lfp_slots *slots, lfp_slot slot)
+{
+    size_t size = slots->layout.is_entities ? sizeof(lfpool_group) : sizeof(lfpool_word);
+    return (lfpool_word *)(slot.block->columns[LFP_GROUPS] + slot.number / LFP_GROUP * size);
+}
+
+static inline lfpool_word *lfp_built_mask(lfp_slot slot)
+{
+    return (lfpool_word *)(slot.block->columns[LFP_BUILT] +
+                           slot.number / LFP_GROUP * sizeof(lfpool_word));
+}
+
+static inline bool lfp_is_built(lfp_slot slot)
+{
+    /* Relaxed: the claim orders it for a claimer, and for anyone else it is a passing fact. */
+    return LFPOOL_LOAD(lfp_built_mask(slot), relaxed) & lfp_bit(slot.number);
+}
+
+/* The slot whose object starts at `object`. Any address is safe, as no object is read. */
+static inline lfp_slot lfp_slots_find(const lfp_slots *slots, const void *object)
+{
+    /* From the last block, which is as large as all the others together. */
+    for (size_t end = lfp_slots_count(slots); end;) {
+        const lfp_block *block = lfp_table_block(&slots->table, end - 1);
+        size_t stride = slots->layout.stride, first = block->slots.first;
+        size_t offset = (uintptr_t)object - block->objects - first * stride;
+        if (offset < (end - first) * stride)
+            return (lfp_slot){offset % stride ? NULL : block, first + offset / stride};
+        end = first;
+    }
+    return (lfp_slot){NULL, 0};
+}
+
+/* Some slots of one group and one block: those whose bits are set. */
+typedef struct lfp_slot_set {
+    lfp_slot start; /* any slot of that group and block */
+    uint64_t bits;
+} lfp_slot_set;
+
+static inline lfp_slot lfp_lowest_slot(lfp_slot_set set)
+{
+    size_t group_start = lfp_round_down(set.start.number, LFP_GROUP);
+    return (lfp_slot){set.start.block, group_start + lfp_lowest_bit(set.bits)};
+}
+
+static inline lfp_slot_set lfp_only(lfp_slot slot)
+{
+    return (lfp_slot_set){slot, lfp_bit(slot.number)};
+}
+
+/* Visits every slot, a set at a time: gives those from `*next` to the end of their group or block,
+ * and moves `*next` past them. False if there is no such slot. */
+bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set);
+
+/* The slots of a set that are unclaimed, or that are built, as of a moment ago. */
+uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set);
+uint64_t lfp_built_in(lfp_slot_set set);
+
+/* Claims the slots, and returns the bits of those that no rival had. */
+static inline uint64_t lfp_claim(const lfp_slots *slots, lfp_slot_set set)
+{
+    /* Acquire: pairs with the release in lfp_unclaim(), so the last claimer's writes are visible.
+     * Release: pairs with the acquire in lfp_unclaimed_in(). */
+    return set.bits & ~LFPOOL_RMW(fetch_or, lfp_claimed_mask(slots, set.start), set.bits, acq_rel);
+}
+
+/* Gives slots back, and returns whether they were all claimed. Searches may pass them by until
+ * lfp_slots_rewind(). */
+static inline bool lfp_unclaim(const lfp_slots *slots, lfp_slot_set set)
+{
+    /* Release: pairs with the acquire in lfp_claim(). */
+    uint64_t was = LFPOOL_RMW(fetch_and, lfp_claimed_mask(slots, set.start), ~set.bits, release);
+    return (was & set.bits) == set.bits;
+}
+
+/* Has searches start again, from `slot` or lower. */
+void lfp_slots_rewind(lfp_slots *slots, size_t slot);
+
+/* Both steps at once. */
+void lfp_give_back(lfp_slots *slots, lfp_slot_set set);
+
+/* Where a search starts, as a tagged pointer. The tag changes whenever slots are given back. */
+static inline uint64_t lfp_search_start(const lfp_slots *slots, lfp_wanted wanted)
+{
+    /* Acquire: pairs with the releases in lfp_slots_rewind(), so a search sees those slots, and in
+     * lfp_search_passed(). */
+    return LFPOOL_LOAD(&slots->search_from[wanted], acquire);
+}
+
+/* Records that a search from `start` left nothing that it wanted below `slot`. */
+void lfp_search_passed(lfp_slots *slots, lfp_wanted wanted, uint64_t start, size_t slot);
+
+#endif

@@ -1,0 +1,269 @@
+/* Advance, and clear: the sync points at which an entity pool's births and deaths take effect.
+ *
+ * Advance works in steps, on the spans that workers have marked as changing:
+ *   1. it admits the objects born so far, and collects the timers;
+ *   2. it expires the timers that are due;
+ *   3. it runs reset for the admitted objects that are not live, until hooks retire no more;
+ *   4. it moves the epoch on, frees those objects, and makes the live ones visible.
+ * What a hook acquires is not admitted until step 4, so a cascade always ends. All progress is kept
+ * in the masks, so after a hook that never returns, the next advance carries on.
+ *
+ * Only advance writes `admitted`, `visible` and `was_reset`, so it reads and writes them relaxed.
+ */
+#include "../core/hooks.h"
+#include "entity.h"
+#include "timers.h"
+
+/* A group with at most this many holes is dense. */
+#define MOST_DENSE_HOLES 3
+
+static bool is_changing(lfp_span_view view)
+{
+    /* Relaxed: what a late job has only just marked waits for the next advance. */
+    return LFPOOL_LOAD(&lfp_span_of(view.first)->is_changing, relaxed);
+}
+
+/* The bit of a span's masks that stands for its first group. */
+static size_t first_bit(lfp_span_view view)
+{
+    return view.first.number / LFP_GROUP % 64;
+}
+
+/* The groups of a span in which there is work, counted from its first. */
+static uint64_t changed_groups(lfp_span_view view)
+{
+    const lfpool_group *groups = lfp_group_of(view.first);
+    uint64_t changed = 0;
+    for (size_t i = view.groups; i--;) {
+        /* Relaxed: these only choose the groups, which are then read again. */
+        uint64_t visible = LFPOOL_LOAD(&groups[i].visible, relaxed);
+        uint64_t work = (LFPOOL_LOAD(&groups[i].live, relaxed) ^ visible) |
+                        (LFPOOL_LOAD(&groups[i].admitted, relaxed) ^ visible) |
+                        LFPOOL_LOAD(&groups[i].short_lived, relaxed) |
+                        LFPOOL_LOAD(&groups[i].timer_set, relaxed);
+        changed = 2 * changed + (work != 0);
+    }
+    return changed;
+}
+
+/* Stops looking at a span in which nothing has changed, unless a late job changes it meanwhile. */
+static void fall_quiet(lfp_span_view view)
+{
+    atomic_bool *flag = &lfp_span_of(view.first)->is_changing;
+    LFPOOL_STORE(flag, false, relaxed);
+    lfpool_group *groups = lfp_group_of(view.first);
+    /* Writes, though they change nothing. Acquire and release: they pair with each worker's change,
+     * so either that is seen below, or the worker sees the flag cleared. */
+    for (size_t i = 0; i < view.groups; i++) {
+        LFPOOL_RMW(fetch_add, &groups[i].live, 0, acq_rel);
+        LFPOOL_RMW(fetch_add, &groups[i].timer_set, 0, acq_rel);
+    }
+    if (changed_groups(view))
+        LFPOOL_STORE(flag, true, relaxed);
+}
+
+/* ---- Step 1 ---- */
+
+static void admit(lfp_slot first)
+{
+    lfpool_group *group = lfp_group_of(first);
+    /* Acquire: pairs with the release in lfp_retire(). It comes first, so that an object whose
+     * birth is not seen in `live` is not taken for dead. */
+    uint64_t born = LFPOOL_LOAD(&group->short_lived, acquire);
+    /* Acquire: pairs with the release in give_birth(). */
+    born |= LFPOOL_LOAD(&group->live, acquire);
+    LFPOOL_STORE(&group->admitted, LFPOOL_LOAD(&group->admitted, relaxed) | born, relaxed);
+    if (LFPOOL_LOAD(&group->timer_set, relaxed))
+        lfp_collect_timers(first);
+}
+
+static void admit_all(lfpool *pool)
+{
+    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
+        if (!is_changing(view))
+            continue;
+        uint64_t changed = changed_groups(view);
+        lfp_span_of(view.first)->changed |= changed << first_bit(view);
+        if (!changed)
+            fall_quiet(view);
+        for (; changed; changed &= changed - 1)
+            admit(lfp_group_in(view, lfp_lowest_bit(changed)));
+    }
+}
+
+/* ---- Step 3 ---- */
+
+static uint64_t dead_in(const lfpool_group *group)
+{
+    /* Acquire: pairs with the release in lfp_retire(), so the object's last use is over. */
+    return LFPOOL_LOAD(&group->admitted, relaxed) & ~LFPOOL_LOAD(&group->live, acquire);
+}
+
+static bool reset_group(lfpool *pool, lfp_slot first)
+{
+    lfpool_group *group = lfp_group_of(first);
+    for (bool ran_any = false;; ran_any = true) {
+        uint64_t was_reset = LFPOOL_LOAD(&group->was_reset, relaxed);
+        uint64_t waiting = dead_in(group) & ~was_reset;
+        if (!waiting)
+            return ran_any;
+        size_t number = first.number + lfp_lowest_bit(waiting);
+        LFPOOL_STORE(&group->was_reset, was_reset | lfp_bit(number), relaxed);
+        lfp_reset(pool, lfp_object_at(&pool->slots, lfp_slot_at(&pool->slots, number)));
+    }
+}
+
+bool lfp_entity_reset_retired(lfpool *pool)
+{
+    bool ran_any = false;
+    for (lfp_span_view view = {0}; pool->config.reset && lfp_next_span(pool, &view);)
+        for (size_t i = 0; i < view.groups && is_changing(view); i++)
+            ran_any |= reset_group(pool, lfp_group_in(view, i));
+    return ran_any;
+}
+
+/* ---- Step 4 ---- */
+
+static void set_group_bit(lfpool_word *mask, uint64_t bit, bool is_set)
+{
+    LFPOOL_STORE(mask, (LFPOOL_LOAD(mask, relaxed) & ~bit) | (is_set ? bit : 0), relaxed);
+}
+
+void lfp_entity_summarise(lfp_span_view view, size_t index, uint64_t visible, uint64_t taken)
+{
+    lfp_span *span = lfp_span_of(view.first);
+    uint64_t bit = lfp_bit(first_bit(view) + index), holes = ~visible;
+    for (int i = 0; i < MOST_DENSE_HOLES; i++)
+        holes &= holes - 1;
+    set_group_bit(&span->occupied, bit, visible != 0);
+    set_group_bit(&span->dense, bit, holes == 0);
+    set_group_bit(&span->full, bit, taken == UINT64_MAX);
+}
+
+/* Clears a worker's mask for slots that are about to be freed. */
+static void clear_bits(lfpool_word *mask, uint64_t bits)
+{
+    /* Relaxed: the unclaim that follows publishes it. */
+    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(mask, relaxed) & bits))
+        LFPOOL_RMW(fetch_and, mask, ~bits, relaxed);
+}
+
+static void hide_all(const lfpool *pool, size_t first, uint64_t slots)
+{
+    for (; slots; slots &= slots - 1)
+        lfp_hide(pool, lfp_object_at(&pool->slots,
+                                     lfp_slot_at(&pool->slots, first + lfp_lowest_bit(slots))));
+}
+
+/* Frees a group's dead objects, and makes its live ones visible. Returns how many it freed. */
+static size_t free_dead(lfpool *pool, lfp_span_view view, size_t index)
+{
+    lfp_slot first = lfp_group_in(view, index);
+    lfpool_group *group = lfp_group_of(first);
+    uint64_t was_reset = LFPOOL_LOAD(&group->was_reset, relaxed);
+    uint64_t dead = dead_in(group) & (pool->config.reset ? was_reset : UINT64_MAX);
+    /* Acquire: pairs with the release at the end of lfp_set_timer(). */
+    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(&group->timer_pins, acquire)))
+        dead = 0;
+
+    /* Acquire: pairs with the release in give_birth(). */
+    uint64_t live = LFPOOL_LOAD(&group->live, acquire);
+    uint64_t admitted = (LFPOOL_LOAD(&group->admitted, relaxed) | live) & ~dead;
+    LFPOOL_STORE(&group->admitted, admitted, relaxed);
+    LFPOOL_STORE(&group->visible, live, relaxed);
+    LFPOOL_STORE(&group->was_reset, was_reset & ~dead, relaxed);
+    lfp_entity_summarise(view, index, live, admitted);
+
+    clear_bits(&group->short_lived, dead);
+    clear_bits(&group->timer_set, dead);
+    if (LFPOOL_UNLIKELY(pool->is_watched))
+        hide_all(pool, first.number, dead);
+    /* Even if there are none: a branch here would be mispredicted, which costs more. */
+    lfp_unclaim(&pool->slots, (lfp_slot_set){first, dead});
+    return lfp_count_bits(dead);
+}
+
+static void move_epoch(lfp_entity_pool *entities)
+{
+    /* Relaxed: each unclaim publishes it to the slot's next object. */
+    uint32_t epoch = LFPOOL_LOAD(&entities->epoch, relaxed) + 1;
+    if (epoch == 0)
+        LFPOOL_STORE(&entities->has_wrapped, true, relaxed);
+    LFPOOL_STORE(&entities->epoch, epoch ? epoch : 1, relaxed);
+}
+
+/* `ran_hooks` says that there may be changes which step 1 did not see. */
+static size_t end_frame(lfpool *pool, bool ran_hooks)
+{
+    lfp_entity_pool *entities = lfp_entities(pool);
+    /* Nothing else lowers the count, so this is the peak since the last sync point. */
+    size_t in_use = (size_t)lfp_entity_in_use(pool), freed = 0, visible_end = 0;
+    lfp_raise(&pool->peak, in_use);
+    move_epoch(entities);
+
+    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
+        lfp_span *span = lfp_span_of(view.first);
+        uint64_t changed = span->changed >> first_bit(view);
+        if (ran_hooks && is_changing(view))
+            changed |= changed_groups(view);
+        if (changed)
+            span->changed = 0;
+        for (; changed; changed &= changed - 1)
+            freed += free_dead(pool, view, lfp_lowest_bit(changed));
+        if (LFPOOL_LOAD(&span->occupied, relaxed))
+            visible_end = lfp_group_in(view, view.groups).number;
+    }
+    LFPOOL_STORE(&entities->visible_end, visible_end, relaxed);
+    lfp_add_shared(&pool->releases, freed);
+    lfp_entity_restart_search(pool, in_use - lfp_min(in_use, freed));
+    return freed;
+}
+
+size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks)
+{
+    bool has_hooks = false;
+    for (size_t i = 0; i < count; i++) {
+        lfp_move_clock(pools[i], ticks);
+        admit_all(pools[i]);
+        has_hooks |= pools[i]->config.reset || pools[i]->config.expire;
+    }
+    /* A hook's acquire then gets the same slot, whichever thread made the frame's other acquires.
+     */
+    for (size_t i = 0; has_hooks && i < count; i++)
+        lfp_slots_rewind(&pools[i]->slots, 0);
+
+    for (size_t i = 0; i < count; i++)
+        lfp_expire_timers(pools[i]);
+    for (bool ran_any = has_hooks; ran_any;) {
+        ran_any = false;
+        for (size_t i = 0; i < count; i++)
+            ran_any |= lfp_entity_reset_retired(pools[i]);
+    }
+
+    size_t freed = 0;
+    for (size_t i = 0; i < count; i++)
+        freed += end_frame(pools[i], has_hooks);
+    return freed;
+}
+
+size_t lfp_entity_begin_clear(lfpool *pool)
+{
+    admit_all(pool);
+    size_t count = 0;
+    lfp_slot_set set;
+    for (size_t next = 0; lfp_slots_next_set(&pool->slots, &next, &set);) {
+        /* Relaxed: each generation is acquired next. */
+        set.bits &= LFPOOL_LOAD(&lfp_group_of(set.start)->live, relaxed);
+        for (; set.bits; set.bits &= set.bits - 1) {
+            lfp_entity entity = lfp_entity_in(lfp_lowest_slot(set));
+            count += entity.generation && lfp_retire(entity);
+        }
+    }
+    return count;
+}
+
+void lfp_entity_finish_clear(lfpool *pool)
+{
+    lfp_entity_reset_retired(pool);
+    end_frame(pool, true);
+}

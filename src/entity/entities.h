@@ -1,0 +1,240 @@
+/* What an entity pool is made of.
+ *
+ * Nothing lies between the objects. Each slot has a generation on the side: 0 unless its object is
+ * live, and otherwise the epoch in which that object was born. The epoch counts advances. Only
+ * advance frees a slot, and it moves the epoch on first, so a slot's next object has a later
+ * generation, and a free slot need remember nothing. A handle is a slot and a generation.
+ *
+ * Each group of 64 slots has these masks, in one cache line (lfpool_group):
+ *
+ *   set by acquire   claimed      the slot is taken: see core/slots.h
+ *                    live         until retire clears it
+ *   set by retire    short_lived  it was retired before any advance had admitted it
+ *   set by advance   admitted     advance knows of it. So admitted and not live means retired
+ *                    visible      it was live when the last advance ended
+ *                    was_reset    it is retired, and its reset hook has been called
+ *   for timers       timer_set, timer_pins: see timers.c
+ *
+ * Workers change their masks only by atomic read-modify-writes, and advance acts only on the bits
+ * that it has seen. So a job that overlaps advance by mistake breaks nothing: what advance misses
+ * stays in the masks for the next one. */
+#ifndef LFP_ENTITIES_H
+#define LFP_ENTITIES_H
+
+#include <lfpool/handle.h>
+
+#include "../core/base.h"
+
+/* One bit for each group of a span, at the group's number modulo 64. Only sync points write them.
+ */
+typedef struct lfp_span {
+    _Alignas(LFP_LINE) lfpool_word occupied; /* it has visible objects */
+    lfpool_word dense;                       /* it has very few holes */
+    lfpool_word full;                        /* it has no free slot */
+    uint64_t changed;                        /* the running advance has work there */
+    uint64_t next_timer;                     /* see timers.c */
+    /* Workers set it, and it stays set while the span is busy, so that they only have to read it.
+     */
+    atomic_bool is_changing;
+} lfp_span;
+
+_Static_assert(sizeof(lfp_span) == LFP_SPAN / LFP_GROUP, "layout.c gives a span a byte per group");
+
+/* How a pool writes handles. A snapshot carries it, so that they name the same objects elsewhere.
+ */
+typedef struct lfp_handle_format {
+    uint32_t salt;        /* random, and added to each generation, so that pools' handles differ */
+    uint32_t prefab;      /* the pool's index in its set, */
+    uint32_t prefab_bits; /* which takes this many bits from the slot's number */
+} lfp_handle_format;
+
+typedef struct lfp_entity_pool {
+    lfpool base;
+
+    /* Written at sync points. What a late job may read meanwhile is atomic, and relaxed. */
+    _Alignas(LFP_LINE) lfp_handle_format format;
+    _Atomic(uint32_t) epoch; /* never 0 */
+    size_t limit;            /* the most slots, which the format may lower */
+    lfpool_word clock;
+    _Atomic(size_t) population;  /* the objects in use when the last sync point ended */
+    _Atomic(size_t) visible_end; /* no slot from here on is visible */
+    atomic_bool has_wrapped; /* the epoch has, so a generation no longer tells an object's age */
+    atomic_bool has_timers;  /* one has been set; until then their memory is not touched */
+    lfpool_handle expiring;  /* the object whose expire hook is running */
+    atomic_bool *breaks_routing; /* in a prefab set: a restore sets it if it changes the format */
+
+    /* The head of the stack of groups with free slots: see acquire.c. */
+    _Alignas(LFP_LINE) lfp_stack open_groups;
+} lfp_entity_pool;
+
+/* Groups in which a cache expects to find free slots. It is only a hint: they are not reserved. */
+typedef struct lfp_hint {
+    uint32_t tag;    /* of the pool's search pointer, when the hint was made */
+    uint64_t groups; /* of one span, as in lfp_span */
+    size_t end;      /* the slot after the last of them */
+} lfp_hint;
+
+typedef struct lfp_entity_cache {
+    lfpool_cache base;
+    lfpool_word acquires;
+    lfp_hint hint;
+    size_t acquired; /* since `hint.tag` was new */
+    lfp_hint in_part;
+    size_t part, parts; /* of `in_part` */
+} lfp_entity_cache;
+
+_Static_assert(sizeof(lfp_entity_cache) <= LFP_CACHE_SIZE, "it must fit a cache's memory");
+
+static inline lfp_entity_pool *lfp_entities(const lfpool *pool)
+{
+    LFP_ASSERT(lfp_is_entities(pool));
+    return (lfp_entity_pool *)(uintptr_t)pool;
+}
+
+/* The most slots that a handle can name. */
+static inline size_t lfp_slots_in_format(uint32_t prefab_bits)
+{
+    LFP_ASSERT(prefab_bits <= LFPOOL_PREFAB_BITS);
+    return lfp_min(LFP_TABLE_LIMIT, (size_t)(UINT32_MAX >> prefab_bits) - (LFP_GROUP - 1));
+}
+
+/* Ends a sync point: the next acquires look for slots afresh. */
+static inline void lfp_entity_restart_search(lfpool *pool, size_t population)
+{
+    LFPOOL_STORE(&lfp_entities(pool)->population, population, relaxed);
+    lfp_slots_rewind(&pool->slots, 0);
+}
+
+/* ---- A slot's elements in the columns of its block ---- */
+
+static inline void *lfp_element(lfp_slot slot, lfp_column column, size_t slots_each, size_t size)
+{
+    return (void *)(slot.block->columns[column] + slot.number / slots_each * size);
+}
+
+static inline lfpool_group *lfp_group_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_GROUPS, LFP_GROUP, sizeof(lfpool_group));
+}
+
+static inline lfp_span *lfp_span_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_SPANS, LFP_SPAN, sizeof(lfp_span));
+}
+
+static inline lfpool_generation *lfp_generation_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_GENERATIONS, 1, sizeof(lfpool_generation));
+}
+
+static inline lfpool_word *lfp_timer_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_TIMERS, 1, sizeof(lfpool_word));
+}
+
+static inline lfpool_word *lfp_group_timer_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_GROUP_TIMERS, LFP_GROUP, sizeof(lfpool_word));
+}
+
+/* ---- Spans ---- */
+
+/* A span's groups, which lie side by side in every column. Use `first` only for the columns: where
+ * blocks are smaller than a group, a later slot's object is in another. */
+typedef struct lfp_span_view {
+    lfp_slot first;
+    size_t groups;
+} lfp_span_view;
+
+/* Visits every span. Start with zeros. */
+static inline bool lfp_next_span(const lfpool *pool, lfp_span_view *view)
+{
+    size_t first = view->first.number + view->groups * LFP_GROUP;
+    if (first >= lfp_slots_count(&pool->slots))
+        return false;
+    view->first = lfp_slot_at(&pool->slots, first);
+    size_t slots = lfp_min(view->first.block->slots.end - first, LFP_SPAN);
+    view->groups = (slots - 1) / LFP_GROUP + 1;
+    return true;
+}
+
+/* The first slot of a span's group number `index`, counted from the span's own first. */
+static inline lfp_slot lfp_group_in(lfp_span_view view, size_t index)
+{
+    return (lfp_slot){view.first.block, view.first.number + index * LFP_GROUP};
+}
+
+/* Tells the next advance of a change to a group's `live` or `timer_set`. */
+static inline void lfp_note_change(lfp_slot slot)
+{
+    /* Relaxed: the change was an acquire and a release. So either advance sees it in fall_quiet(),
+     * or this sees the flag that advance cleared before that. */
+    atomic_bool *is_changing = &lfp_span_of(slot)->is_changing;
+    if (LFPOOL_UNLIKELY(!LFPOOL_LOAD(is_changing, relaxed)))
+        LFPOOL_STORE(is_changing, true, relaxed);
+}
+
+/* The slots of a group that wait for advance to free them. */
+static inline uint64_t lfp_retired_in(const lfpool_group *group)
+{
+    /* Relaxed: it is exact only at a sync point. */
+    uint64_t born =
+        LFPOOL_LOAD(&group->admitted, relaxed) | LFPOOL_LOAD(&group->short_lived, relaxed);
+    return born & ~LFPOOL_LOAD(&group->live, relaxed);
+}
+
+/* ---- Handles ---- */
+
+/* A live object: its slot and its generation. The generation is 0 if there is none. */
+typedef struct lfp_entity {
+    lfp_slot slot;
+    uint32_t generation;
+} lfp_entity;
+
+static inline lfp_entity lfp_entity_in(lfp_slot slot)
+{
+    /* Acquire: pairs with the release in give_birth(), so the object's masks and timer are ready.
+     */
+    return (lfp_entity){slot, LFPOOL_LOAD(lfp_generation_of(slot), acquire)};
+}
+
+static inline lfpool_handle lfp_handle_for(const lfpool *pool, lfp_entity entity)
+{
+    lfp_handle_format format = lfp_entities(pool)->format;
+    uint64_t name = (uint64_t)(entity.slot.number + 1) << format.prefab_bits | format.prefab;
+    return (uint64_t)(entity.generation + format.salt) << 32 | name;
+}
+
+static inline lfp_entity lfp_entity_named(const lfpool *pool, lfpool_handle handle)
+{
+    lfp_handle_format format = lfp_entities(pool)->format;
+    uint32_t name = (uint32_t)handle, number = name >> format.prefab_bits;
+    if (number - 1 >= lfp_slots_count(&pool->slots) ||
+        name != (number << format.prefab_bits | format.prefab))
+        return (lfp_entity){{NULL, 0}, 0};
+    lfp_entity entity = lfp_entity_in(lfp_slot_at(&pool->slots, number - 1));
+    if (entity.generation + format.salt != handle >> 32)
+        entity.generation = 0;
+    return entity;
+}
+
+/* Ends a live object's life. False if a rival did. */
+static inline bool lfp_retire(lfp_entity entity)
+{
+    LFP_ASSERT(entity.generation);
+    /* Acquire: pairs with the release in lfp_set_timer(), so advance sees that call's pin. */
+    if (!LFPOOL_CAS(lfp_generation_of(entity.slot), &entity.generation, 0U, acquire, relaxed))
+        return false;
+    lfpool_group *group = lfp_group_of(entity.slot);
+    uint64_t bit = lfp_bit(entity.slot.number);
+    /* Relaxed: once it is set, the bit stays until this call has cleared `live`. */
+    if (LFPOOL_UNLIKELY(!(LFPOOL_LOAD(&group->admitted, relaxed) & bit)))
+        /* Release: pairs with the acquire in admit(), which must then see `live` set. */
+        LFPOOL_RMW(fetch_or, &group->short_lived, bit, release);
+    /* Release: pairs with the acquire in dead_in(). Acquire: see lfp_note_change(). */
+    LFPOOL_RMW(fetch_and, &group->live, ~bit, acq_rel);
+    lfp_note_change(entity.slot);
+    return true;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* What the layers above ask of an entity pool. Each call is its public namesake, for this kind. */
+#ifndef LFP_ENTITY_H
+#define LFP_ENTITY_H
+
+#include "entities.h"
+
+void *lfp_entity_acquire(lfp_caller caller);
+lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count);
+void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free);
+
+lfpool_result lfp_entity_release(lfpool *pool, void *object);
+
+/* Advances several entity pools as one. */
+size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks);
+
+/* Retires every live object, and returns how many there were. The second runs the reset hooks of
+ * all retired objects, and returns whether it ran any. The third does that too, and frees them. */
+size_t lfp_entity_begin_clear(lfpool *pool);
+bool lfp_entity_reset_retired(lfpool *pool);
+void lfp_entity_finish_clear(lfpool *pool);
+
+/* Finds the first visible objects in a range of existing slots. False if there are none. */
+bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
+
+/* How many objects from `first` on, which the stretch has just given, are adjacent and live. The
+ * stretch moves past them. */
+size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch, const void *first);
+
+/* Records a group's masks in its span, at a sync point. `index` counts from the span's first. */
+void lfp_entity_summarise(lfp_span_view view, size_t index, uint64_t visible, uint64_t taken);
+
+uint64_t lfp_entity_in_use(const lfpool *pool);
+uint64_t lfp_entity_retired(const lfpool *pool);
+lfp_counts lfp_entity_cache_counts(const lfpool_cache *cache);
+
+#endif

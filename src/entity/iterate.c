@@ -1,0 +1,96 @@
+/* Iteration over an entity pool: it turns the spans' masks into the stretches of detail/stretch.h.
+ * It only reads, and every load is relaxed, because the user's sync point orders what advance
+ * wrote.
+ */
+#include "entity.h"
+
+/* A dense stretch over the first of `groups` that follow one another. */
+static lfpool_stretch dense_stretch(const lfpool *pool, lfp_slot first, uint64_t groups)
+{
+    size_t count = lfp_run_length(groups) * LFP_GROUP;
+    return (lfpool_stretch){
+        .base = (uintptr_t)lfp_object_at(&pool->slots, first),
+        .end = first.number + count,
+        .generation = lfp_generation_of(first),
+        .generations_end = lfp_generation_of(first) + count,
+        .newest = LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) - 1,
+    };
+}
+
+/* A sparse stretch over `groups`, cut to `range`, which is less than a group in a small block. */
+static lfpool_stretch sparse_stretch(const lfpool *pool, lfp_slot first, uint64_t groups,
+                                     lfp_range range)
+{
+    uint64_t slots = LFPOOL_LOAD(&lfp_group_of(first)->visible, relaxed);
+    if (range.end - range.first < LFP_GROUP)
+        slots &= lfp_bit_range(range.first, range.end - range.first);
+    return (lfpool_stretch){
+        .base = (uintptr_t)lfp_object_at(&pool->slots, first),
+        .end = range.end,
+        .group = lfp_group_of(first),
+        .slots = slots,
+        .later_groups = groups >> 1,
+    };
+}
+
+bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found)
+{
+    while (range.first < range.end) {
+        lfp_slot first = lfp_slot_at(&pool->slots, range.first);
+        size_t count = lfp_min(lfp_min(range.end, first.block->slots.end) - range.first,
+                               LFP_SPAN - range.first % LFP_SPAN);
+        lfp_range piece = {range.first, range.first + count};
+        range.first = piece.end;
+
+        const lfp_span *span = lfp_span_of(first);
+        uint64_t groups = LFPOOL_LOAD(&span->occupied, relaxed) &
+                          lfp_bit_range(piece.first / LFP_GROUP, (count - 1) / LFP_GROUP + 1);
+        if (!groups)
+            continue;
+        /* One way for the whole piece, as each change of way costs a call. */
+        uint64_t holed = groups & ~LFPOOL_LOAD(&span->dense, relaxed);
+        bool is_dense = count >= LFP_GROUP &&
+                        !LFPOOL_LOAD(&lfp_entities(pool)->has_wrapped, relaxed) &&
+                        (!holed || 4 * lfp_count_bits(holed) <= lfp_count_bits(groups));
+
+        first.number = lfp_round_down(piece.first, LFP_SPAN) + lfp_lowest_bit(groups) * LFP_GROUP;
+        groups >>= lfp_lowest_bit(groups);
+        *found = is_dense ? dense_stretch(pool, first, groups)
+                          : sparse_stretch(pool, first, groups, piece);
+        return true;
+    }
+    return false;
+}
+
+/* How many slots in a row from `slot` on, and before `end`, are visible and live. */
+static size_t count_in_a_row(lfp_slot slot, size_t end)
+{
+    const lfpool_group *group = lfp_group_of(slot);
+    size_t next = slot.number;
+    for (bool goes_on = true; goes_on && next < end; group++) {
+        uint64_t slots = LFPOOL_LOAD(&group->visible, relaxed) & LFPOOL_LOAD(&group->live, relaxed);
+        size_t length = lfp_run_length(slots >> next % LFP_GROUP);
+        goes_on = length == LFP_GROUP - next % LFP_GROUP;
+        next += length;
+    }
+    return next - slot.number;
+}
+
+size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch, const void *first)
+{
+    size_t stride = pool->slots.layout.stride, more;
+    if (stretch->generation) {
+        size_t left = (size_t)(stretch->generations_end - stretch->generation);
+        more =
+            left ? count_in_a_row(lfp_slot_at(&pool->slots, stretch->end - left), stretch->end) : 0;
+        stretch->generation += more;
+        stretch->base += more * stride;
+    } else {
+        size_t given = ((uintptr_t)first - stretch->base) / stride;
+        uint64_t after =
+            (stretch->slots & LFPOOL_LOAD(&stretch->group->live, relaxed)) >> given >> 1;
+        more = lfp_run_length(after);
+        stretch->slots &= ~lfp_bit_range(given, 1 + more);
+    }
+    return 1 + more;
+}

@@ -1,0 +1,119 @@
+/* Writes a snapshot. It is a sync point, so every load is relaxed, and columns are copied as bytes.
+ */
+#include <lfpool/snapshot.h>
+
+#include "../core/misuse.h"
+#include "pack.h"
+#include "snapshot_format.h"
+#include "timers.h"
+
+/* Counts the pool's objects, and writes the masks of its first `room` groups to `masks`. */
+static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
+{
+    lfp_census census = {0};
+    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
+        const lfp_span *span = lfp_span_of(view.first);
+        size_t number = view.first.number / LFP_GROUP;
+        if (number >= room && !LFPOOL_LOAD(&span->occupied, relaxed) &&
+            !LFPOOL_LOAD(&span->is_changing, relaxed))
+            continue;
+        for (size_t i = 0; i < view.groups; i++, number++) {
+            const lfpool_group *group = lfp_group_of(lfp_group_in(view, i));
+            uint64_t live = LFPOOL_LOAD(&group->live, relaxed),
+                     retired = lfp_retired_in(group) & ~live;
+            if (number < room)
+                lfp_write_numbers(masks + number * LFP_MASKS_SIZE, (uint64_t[]){live, retired}, 2,
+                                  sizeof live);
+            census.groups = live | retired ? number + 1 : census.groups;
+            census.live += lfp_count_bits(live);
+            if (retired)
+                census.retired += lfp_count_bits(retired);
+        }
+    }
+    return census;
+}
+
+size_t lfpool_snapshot_size(const lfpool *pool)
+{
+    if (lfp_check_snapshots(pool) != LFPOOL_OK)
+        return 0;
+    return (size_t)lfp_sections_for(pool, take_census(pool, NULL, 0)).end;
+}
+
+static void write_header(const lfpool *pool, lfp_census census, char *snapshot)
+{
+    const lfp_entity_pool *entities = lfp_entities(pool);
+    const uint32_t fields[LFP_FIELDS] = {
+        [LFP_FIELD_VERSION] = LFP_SNAPSHOT_VERSION,
+        [LFP_FIELD_FLAGS] =
+            LFPOOL_LOAD(&entities->has_wrapped, relaxed) ? LFP_SNAPSHOT_HAS_WRAPPED : 0,
+        [LFP_FIELD_OBJECT_SIZE] = (uint32_t)pool->config.object_size,
+        [LFP_FIELD_ALIGNMENT] = (uint32_t)pool->slots.layout.alignment,
+        [LFP_FIELD_EPOCH] = LFPOOL_LOAD(&entities->epoch, relaxed),
+        [LFP_FIELD_SALT] = entities->format.salt,
+        [LFP_FIELD_PREFAB] = entities->format.prefab,
+        [LFP_FIELD_PREFAB_BITS] = entities->format.prefab_bits,
+        [LFP_FIELD_GROUPS] = (uint32_t)census.groups,
+        [LFP_FIELD_LIVE] = (uint32_t)census.live,
+        [LFP_FIELD_RETIRED] = (uint32_t)census.retired,
+    };
+    uint64_t clock = LFPOOL_LOAD(&entities->clock, relaxed);
+    lfp_write_numbers(snapshot, LFP_SNAPSHOT_MAGIC, LFP_MAGIC_SIZE, 1);
+    lfp_write_numbers(snapshot + LFP_MAGIC_SIZE, fields, LFP_FIELDS, sizeof *fields);
+    lfp_write_numbers(snapshot + LFP_CLOCK_OFFSET, &clock, 1, sizeof clock);
+}
+
+/* Follows the masks that are in the snapshot already, so it writes just what was counted. */
+static void write_sections(const lfpool *pool, lfp_census census, char *snapshot)
+{
+    const lfp_slots *slots = &pool->slots;
+    lfp_sections at = lfp_sections_for(pool, census);
+    char *generations = snapshot + at.generations, *timers = snapshot + at.timers;
+    char *objects = snapshot + at.objects;
+    bool has_timers = lfp_has_timers(pool);
+    if (!has_timers)
+        memset(timers, 0, census.live * sizeof(uint64_t));
+
+    lfp_slot_set set;
+    for (size_t next = 0;
+         next < census.groups * LFP_GROUP && lfp_slots_next_set(slots, &next, &set);) {
+        lfp_slot first = {set.start.block, lfp_round_down(set.start.number, LFP_GROUP)};
+        lfp_masks masks = lfp_read_masks(snapshot, first.number / LFP_GROUP);
+        uint64_t live = masks.live & set.bits;
+        generations = lfp_pack(generations, (uintptr_t)lfp_generation_of(first), live,
+                               sizeof(uint32_t), sizeof(uint32_t));
+        if (has_timers)
+            timers = lfp_pack(timers, (uintptr_t)lfp_timer_of(first), live, sizeof(uint64_t),
+                              sizeof(uint64_t));
+        objects = lfp_pack(objects, (uintptr_t)lfp_object_at(slots, first),
+                           live | (masks.retired & set.bits), pool->config.object_size,
+                           slots->layout.stride);
+    }
+    lfp_swap_if_big_endian(snapshot + at.generations, census.live, sizeof(uint32_t));
+    lfp_swap_if_big_endian(snapshot + at.timers, census.live, sizeof(uint64_t));
+}
+
+lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)
+{
+    lfpool_result result = lfp_check_snapshots(pool);
+    if (result != LFPOOL_OK)
+        return result == LFPOOL_NOT_ENTITIES ? lfp_report_misuse(pool, result, NULL) : result;
+    if (!buffer && size)
+        return LFPOOL_NULL_ARGUMENT;
+
+    /* Twice, so that a buffer which is too small is left alone, and a late job cannot overrun it.
+     */
+    lfp_census census = take_census(pool, NULL, 0);
+    if (!buffer || lfp_sections_for(pool, census).end > size)
+        return LFPOOL_BUFFER_TOO_SMALL;
+    size_t room = census.groups;
+    census = take_census(pool, (char *)buffer + LFP_MASKS_OFFSET, room);
+    if (census.groups > room || lfp_sections_for(pool, census).end > size)
+        return LFPOOL_BUFFER_TOO_SMALL;
+
+    write_header(pool, census, buffer);
+    write_sections(pool, census, buffer);
+    /* As a restore does, so that the calls which follow get the same slots after either. */
+    lfp_entity_restart_search(pool, census.live + census.retired);
+    return LFPOOL_OK;
+}

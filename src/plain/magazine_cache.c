@@ -1,0 +1,282 @@
+/* The slow paths of a plain pool's cache: see magazine_cache.h. */
+#include "magazine_cache.h"
+
+#include "../core/caches.h"
+#include "../core/clearing.h"
+#include "../core/header.h"
+#include "../core/hooks.h"
+#include "plain.h"
+
+/* After a thief's visit, a capped pool's cache stays shared for this many calls. They take about as
+ * long as a few barriers, so a fight at the cap spends little of its time in the kernel. */
+#ifndef LFP_BACK_OFF_CALLS
+#define LFP_BACK_OFF_CALLS 4096
+#endif
+
+/* A cache's first objects. There are a few, so that two threads' first do not share a cache line.
+ */
+#define FIRST_APPETITE 8
+#define FIRST_APPETITE_BYTES 1024
+
+static lfp_depot *depot_of(const lfp_plain_cache *cache)
+{
+    return &lfp_plain(cache->base.pool)->depot;
+}
+
+static lfp_magazine *loaded_of(const lfp_plain_cache *cache)
+{
+    return LFPOOL_LOAD(&cache->loaded, relaxed);
+}
+
+static lfp_magazine *spare_of(const lfp_plain_cache *cache)
+{
+    return LFPOOL_LOAD(&cache->spare, relaxed);
+}
+
+static void hold(lfp_plain_cache *cache, lfp_magazine *loaded, lfp_magazine *spare)
+{
+    /* Release: pairs with the acquire in count_held(), so the magazine's memory is there. */
+    LFPOOL_STORE(&cache->loaded, loaded, release);
+    LFPOOL_STORE(&cache->spare, spare, release);
+}
+
+/* Loads a magazine from the depot, which gets the spare in return. */
+static void exchange(lfp_plain_cache *cache, lfp_magazine *fresh)
+{
+    lfp_magazine *spare = spare_of(cache);
+    hold(cache, fresh, loaded_of(cache));
+    lfp_depot_return(depot_of(cache), spare);
+}
+
+/* How many objects the cache may take at once. The next call allows twice as many. */
+static size_t next_helping(lfp_plain_cache *cache)
+{
+    lfp_plain_pool *plain = lfp_plain(cache->base.pool);
+    size_t helping = lfp_min(cache->appetite, LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows));
+    cache->appetite = lfp_min(2 * cache->appetite, plain->depot.most_capacity);
+    return helping;
+}
+
+size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
+{
+    LFP_ASSERT(lfp_cache_is_paused(cache));
+    lfpool *pool = cache->base.pool;
+    for (;;) {
+        lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
+        size_t count = loaded ? lfp_magazine_pop(loaded, pool, out, most) : 0;
+        if (count)
+            return count;
+        if (spare && lfp_magazine_count(spare)) {
+            hold(cache, spare, loaded);
+            continue;
+        }
+        lfp_magazine *stocked = lfp_depot_take_stocked(depot_of(cache));
+        if (!stocked)
+            return 0;
+
+        /* A thread that uses few objects takes a few, and leaves the magazine to others. Not under
+         * a cap, where others can steal it, and the few would be out of their reach meanwhile. */
+        size_t helping = next_helping(cache);
+        if (pool->is_capped || helping > LFP_MOST_POPPED ||
+            lfp_magazine_count(stocked) <= 4 * helping) {
+            exchange(cache, stocked);
+            continue;
+        }
+        void *few[LFP_MOST_POPPED];
+        count = lfp_magazine_pop(stocked, pool, few, helping);
+        lfp_depot_return(depot_of(cache), stocked);
+        lfp_cache_put(cache, few, count);
+    }
+}
+
+void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
+{
+    LFP_ASSERT(lfp_cache_is_paused(cache));
+    lfp_depot *depot = depot_of(cache);
+    for (size_t done = 0;;) {
+        lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
+        if (loaded)
+            done += lfp_magazine_push(loaded, objects + done, count - done);
+        if (done == count)
+            return;
+        if (spare && lfp_magazine_count(spare) < spare->capacity) {
+            hold(cache, spare, loaded);
+            continue;
+        }
+        lfp_magazine *empty =
+            lfp_depot_take_empty(depot, lfp_depot_class_for(depot, next_helping(cache)));
+        if (!empty) {
+            lfp_spill(cache->base.pool, objects + done, count - done);
+            return;
+        }
+        exchange(cache, empty);
+    }
+}
+
+size_t lfp_cache_make_hungry(lfp_plain_cache *cache)
+{
+    LFP_ASSERT(lfp_cache_is_paused(cache));
+    lfp_depot *depot = depot_of(cache);
+    size_t helping = next_helping(cache), size_class = lfp_depot_class_for(depot, helping);
+    lfp_magazine *larger;
+    if ((!loaded_of(cache) || loaded_of(cache)->size_class < size_class) &&
+        (larger = lfp_depot_take_empty(depot, size_class)))
+        exchange(cache, larger);
+    return loaded_of(cache) ? lfp_min(helping, loaded_of(cache)->capacity) : 0;
+}
+
+void lfp_spill(lfpool *pool, void *const *objects, size_t count)
+{
+    size_t lowest = LFP_NO_SLOT;
+    for (size_t i = 0; i < count; i++) {
+        lfp_slot slot = lfp_slots_find(&pool->slots, objects[i]);
+        LFP_ASSERT(slot.block);
+        lfp_set_header(objects[i], 0);
+        /* A slot that is unclaimed already was released twice at once. */
+        if (!lfp_unclaim(&pool->slots, lfp_only(slot)))
+            lfp_reject(pool, objects[i]);
+        lowest = lfp_min(lowest, slot.number);
+    }
+    lfp_slots_rewind(&pool->slots, lowest);
+}
+
+void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine)
+{
+    void *objects[LFP_MOST_POPPED];
+    /* No more than it has now, as its holder may keep pushing. */
+    for (size_t left = lfp_magazine_count(magazine), count; left; left -= count) {
+        count = lfp_magazine_pop(magazine, pool, objects, pool->is_capped ? 1 : left);
+        if (!count)
+            return;
+        lfp_spill(pool, objects, count);
+    }
+}
+
+void lfp_cache_pause(lfp_plain_cache *cache)
+{
+    if (lfp_cache_is_paused(cache))
+        return;
+    lfpool_cache_head *head = &cache->base.head;
+    lfp_magazine *magazine = loaded_of(cache);
+    lfp_handback handback = lfp_magazine_make_shared(magazine, head);
+    head->release_map = head->reset_map = NULL;
+    LFPOOL_STORE(&cache->origin, 0, relaxed);
+    lfp_add_owned(&cache->balance, 0 - (uint64_t)handback.count);
+    if (handback.was_revoked && cache->base.pool->is_capped)
+        cache->back_off = LFP_BACK_OFF_CALLS;
+
+    /* Each goes to its own position or a lower one, so none is overwritten before it is read. */
+    for (size_t position = handback.kept; position < handback.count; position++) {
+        void *object = lfp_magazine_object(magazine, position);
+        if (lfp_header(object) == lfp_magazine_entry(magazine, position))
+            lfp_cache_put(cache, &object, 1);
+        else
+            lfp_reject(cache->base.pool, object);
+    }
+}
+
+void lfp_cache_resume(lfp_plain_cache *cache)
+{
+    LFP_ASSERT(lfp_cache_is_paused(cache));
+    lfpool *pool = cache->base.pool;
+    uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
+    if (!lfp_window_holds(&cache->window, balance))
+        lfp_window_move(pool, &lfp_plain(pool)->windows, &cache->window, balance);
+
+    lfp_magazine *magazine = loaded_of(cache);
+    if (cache->back_off) {
+        cache->back_off--;
+    } else if (magazine && lfp_plain(pool)->has_fast_path && !lfp_is_clearing(pool)) {
+        size_t pops = (size_t)(cache->window.top - balance);
+        lfp_leeway leeway = {pops, cache->window.width - pops, !lfp_needs_preparing(pool)};
+        lfpool_cache_head *head = &cache->base.head;
+        lfp_add_owned(&cache->balance, lfp_magazine_make_private(magazine, head, leeway));
+        LFPOOL_STORE(&cache->origin, lfp_magazine_entry(magazine, 0), relaxed);
+        if (!pool->is_watched)
+            *(pool->config.reset ? &head->reset_map : &head->release_map) = pool->slots.heap->map;
+    }
+}
+
+LFP_NOINLINE void lfpool_detail_make_room(lfpool_cache_head *head)
+{
+    lfp_plain_cache *cache = lfp_as_plain(lfp_cache_of(head));
+    lfp_cache_pause(cache);
+    lfp_cache_resume(cache);
+}
+
+static void prepare_for_first_use(lfp_plain_cache *cache)
+{
+    lfpool *pool = cache->base.pool;
+    const lfp_slots *slots = &pool->slots;
+    lfpool_cache_head *head = &cache->base.head;
+    head->key = pool->key;
+    if (slots->is_in_buffer) {
+        head->buffer = lfpool_header_address(lfp_object_at(slots, lfp_slot_at(slots, 0)));
+        head->buffer_size = slots->layout.limit * slots->layout.stride;
+    }
+    if (!pool->config.activate && !pool->must_reveal)
+        cache->base.prototype = pool->config.prototype;
+    cache->base.prototype_size = (uint32_t)pool->config.object_size;
+    cache->appetite = lfp_min(FIRST_APPETITE, FIRST_APPETITE_BYTES / slots->layout.stride + 1);
+    lfp_depot_provide(depot_of(cache), lfp_total(pool), 1);
+}
+
+lfp_plain_cache *lfp_cache_enter(lfp_caller caller)
+{
+    lfp_plain_cache *cache = lfp_as_plain(lfp_cache_for(caller));
+    if (cache && !cache->appetite)
+        prepare_for_first_use(cache);
+    if (cache)
+        lfp_cache_pause(cache);
+    return cache;
+}
+
+/* One that is less than half full is emptied first, or short-lived caches would use them all up. */
+static void return_magazine(lfpool *pool, lfp_magazine *magazine)
+{
+    if (magazine && lfp_magazine_count(magazine) < magazine->capacity / 2)
+        lfp_spill_magazine(pool, magazine);
+    lfp_depot_return(&lfp_plain(pool)->depot, magazine);
+}
+
+void lfp_cache_flush(lfpool_cache *base)
+{
+    lfp_plain_cache *cache = lfp_as_plain(base);
+    lfp_cache_pause(cache);
+    lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
+    hold(cache, NULL, NULL);
+    return_magazine(base->pool, spare);
+    return_magazine(base->pool, loaded);
+    lfp_window_close(&lfp_plain(base->pool)->windows, &cache->window,
+                     LFPOOL_LOAD(&cache->balance, relaxed));
+    cache->appetite = lfp_min(cache->appetite, FIRST_APPETITE);
+    cache->back_off = 0;
+}
+
+/* `private_count` stands in for the count of a private magazine. */
+static size_t count_held(const _Atomic(lfp_magazine *) *held, size_t private_count)
+{
+    /* Acquire: pairs with the release in hold(). */
+    const lfp_magazine *magazine = LFPOOL_LOAD(held, acquire);
+    uint64_t control = magazine ? lfp_magazine_control(magazine) : 0;
+    return control & LFP_PRIVATE ? private_count : lfp_control_count(control);
+}
+
+lfp_counts lfp_plain_cache_counts(const lfpool_cache *base)
+{
+    const lfp_plain_cache *cache = (const lfp_plain_cache *)base;
+    /* Relaxed: they are exact only once the user has ordered every call before this one. */
+    uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
+    uint64_t origin = LFPOOL_LOAD(&cache->origin, relaxed), pushed;
+    size_t count =
+        origin ? lfp_private_count(&base->head, origin, depot_of(cache)->most_capacity, &pushed)
+               : 0;
+
+    lfp_counts counts = {.acquires =
+                             LFPOOL_LOAD(&base->head.popped, relaxed) / sizeof(lfpool_entry)};
+    counts.releases = counts.acquires - (balance - count);
+    /* What an exited thread left is the pool's again, even before it has been flushed. */
+    if (lfp_cache_owner(base) != LFP_ABANDONED)
+        counts.cached = count_held(&cache->loaded, count) + count_held(&cache->spare, 0);
+    return counts;
+}

@@ -1,0 +1,82 @@
+/* Moves the windows of peak.h. Every atomic is relaxed: these are statistics, and the two sums that
+ * must agree are in one word. */
+#include "peak.h"
+
+#define WIDTH_BITS 24
+
+/* Two of the largest magazines. A cache reaches the slow path that often anyway. */
+#define WIDEST_WINDOW 2048
+
+/* Leaves room in the sum for the least windows of any number of caches. */
+#define MOST_EXTRA_WIDTH ((size_t)1 << (WIDTH_BITS - 2))
+
+static size_t sum_of_widths(uint64_t sums)
+{
+    return sums % (1U << WIDTH_BITS);
+}
+
+static uint64_t sums_of(const lfp_window *window)
+{
+    return (window->top << WIDTH_BITS) + window->width;
+}
+
+static void record_peak(lfpool *pool, lfp_windows *all, uint64_t sums)
+{
+    uint64_t uncached =
+        LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
+    /* Modulo 2^40, and negative only while a double release has not been found. */
+    uint64_t tops = (sums + (uncached << WIDTH_BITS)) >> WIDTH_BITS;
+    if (tops >> (63 - WIDTH_BITS))
+        return;
+    lfp_raise(&pool->peak, (size_t)tops);
+    if (tops > sum_of_widths(sums))
+        lfp_raise(&all->proven_peak, (size_t)tops - sum_of_widths(sums));
+}
+
+void lfp_note_peak(lfpool *pool, lfp_windows *all)
+{
+    record_peak(pool, all, LFPOOL_LOAD(&all->sums, relaxed));
+}
+
+size_t lfp_fair_share(const lfp_windows *all)
+{
+    return LFPOOL_LOAD(&all->proven_peak, relaxed) / lfp_max(LFPOOL_LOAD(&all->count, relaxed), 1);
+}
+
+/* The width that a cache may have, beside windows whose widths add up to `others`. */
+static size_t width_beside(const lfp_windows *all, size_t others)
+{
+    size_t budget = lfp_min(LFPOOL_LOAD(&all->proven_peak, relaxed), MOST_EXTRA_WIDTH) +
+                    (LFPOOL_LOAD(&all->count, relaxed) - 1) * LFP_LEAST_WINDOW;
+    size_t left = budget - lfp_min(budget, others);
+    /* Never all that is left, as a cache that falls idle keeps its window. */
+    size_t extra = lfp_min(lfp_fair_share(all), left - left / 4);
+    return lfp_min(LFP_LEAST_WINDOW + extra, WIDEST_WINDOW);
+}
+
+void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_t balance)
+{
+    if (!window->width)
+        LFPOOL_RMW(fetch_add, &all->count, 1, relaxed);
+    lfp_window moved = {.last_rose = (int64_t)(balance - window->top) > 0};
+    uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed), next;
+    do {
+        moved.width = (uint32_t)width_beside(all, sum_of_widths(sums) - window->width);
+        /* A balance that keeps moving one way gets the whole window ahead of it. One that has
+         * turned gets a quarter, so that the window comes to rest around a repeating pattern. */
+        uint32_t ahead = moved.last_rose == window->last_rose ? moved.width : moved.width / 4;
+        moved.top = balance + (moved.last_rose ? ahead : moved.width - ahead);
+        next = sums - sums_of(window) + sums_of(&moved);
+    } while (!LFPOOL_CAS(&all->sums, &sums, next, relaxed, relaxed));
+    *window = moved;
+    record_peak(pool, all, next);
+}
+
+void lfp_window_close(lfp_windows *all, lfp_window *window, uint64_t balance)
+{
+    lfp_window closed = {.top = balance};
+    LFPOOL_RMW(fetch_add, &all->sums, sums_of(&closed) - sums_of(window), relaxed);
+    if (window->width)
+        LFPOOL_RMW(fetch_sub, &all->count, 1, relaxed);
+    *window = closed;
+}
