@@ -1,80 +1,92 @@
 # The benchmark. docs/benchmarks.md has the method.
 
-.PHONY: bench bench-mimalloc3 bench-programs bench-check bench-publish
+.PHONY: bench bench-extra bench-check bench-publish
 
 BENCH := $(BUILD)/bench
-BENCH_RESULTS ?= $(BENCH)/results
 GAME_DATA ?= /usr/share/games
 
-BENCH_PEERS := lfpool lfpool_cache lfpool_typed malloc jemalloc mimalloc tcmalloc dpdk ck_stack \
-    mutex floor lfpool_plugin lfpool_counted lfpool_cpp
-BENCH_RUNNERS := $(addprefix $(BENCH)/run-,$(BENCH_PEERS) lfpool_shared calls)
-bench_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1:%=bench/%.c)))
-BENCH_COMMON := $(call bench_objects,support protocol)
-BENCH_HARNESS := $(call bench_objects,runner/*) $(BENCH_COMMON)
+bench_objects = $(patsubst %,$(BUILD)/%.o,$(basename $(wildcard $(1:%=bench/%))))
+BENCH_COMMON := $(call bench_objects,*.c) $(BUILD)/tests/support/crew.o
+PAIR_HARNESS := $(call bench_objects,pair/*.c) $(BENCH_COMMON)
 
-packages.bench := g++ pkgconf libck-dev libjansson-dev gnuplot-nox fonts-dejavu-core \
+# Each adapter is a program, so that its calls are compiled into the timed loops.
+PAIR_RUNNERS := $(basename $(call bench_objects,pair/peers/*.c pair/peers/*.cpp)) \
+    $(addprefix $(BENCH)/pair/peers/,lfpool_destructor lfpool_shared)
+FRAME_RUNNERS := $(basename $(call bench_objects,frame/stores/*.cpp))
+ENTT_RUNNER := $(BENCH)/frame/stores/entt
+OTHER_RUNNERS := $(if $(OTHER),$(addprefix $(BENCH)/pair/peers/other/,lfpool lfpool_cache))
+BENCH_PROGRAMS := $(BENCH)/bench $(PAIR_RUNNERS) $(filter-out $(ENTT_RUNNER),$(FRAME_RUNNERS)) \
+    $(BENCH)/lab/lab $(BENCH)/containers/containers
+BENCH_FILES := $(BENCH_PROGRAMS) $(OTHER_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH)/rrootage.trace
+RUN_BENCH := $(BENCH)/bench $(if $(OTHER),--other-build)
+
+packages.bench := g++ pkgconf libck-dev libjansson-dev libpopt-dev gnuplot-nox fonts-dejavu-core \
     libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
-    libbulletml-dev noiz2sa-data rrootage-data
-bench: bench-programs ## lfpool against its peers, in under 3 minutes; ARGS=--help lists the options
-	@$(BENCH)/bench $(ARGS)
+    libplf-colony-dev libboost-dev libbulletml-dev noiz2sa-data rrootage-data
+bench: $(BENCH_FILES) ## lfpool against its peers, in under 6 minutes; ARGS=--help lists the options
+	$(RUN_BENCH) $(ARGS)
 
-# Debian has only mimalloc 2.
-$(BENCH)/mimalloc3/lib/libmimalloc.so:
-	micromamba create -q -y -p $(abspath $(BENCH)/mimalloc3) -c conda-forge mimalloc=3.4
+packages.bench-extra = $(packages.bench)
+bench-extra: $(BENCH_FILES) $(ENTT_RUNNER) ## the same with EnTT and mimalloc 3 too; needs micromamba
+	$(RUN_BENCH) --extra-peers $(ARGS)
 
-packages.bench-mimalloc3 = $(packages.bench)
-bench-mimalloc3: bench-programs $(BENCH)/mimalloc3/lib/libmimalloc.so ## the same with mimalloc 3.4 too; needs micromamba
-	@$(BENCH)/bench --mimalloc-prefix $(BENCH)/mimalloc3 $(ARGS)
+packages.bench-check = $(packages.bench) jq
+bench-check: $(BENCH_FILES) ## a brief run of every benchmark suite, with its output checked
+	$(call step,every benchmark suite in brief)
+	bench/check.sh $(BENCH)
 
-packages.bench-check := g++ pkgconf libck-dev libjansson-dev gnuplot-nox fonts-dejavu-core jq \
-    libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
-    libbulletml-dev noiz2sa-data rrootage-data
-bench-check: bench-programs ## a brief run of every benchmark suite, with its output checked
-	bench/check.sh $(BENCH)/bench
-
-bench-publish: ## copy the last benchmark run into docs/benchmarks.md and docs/bench.png
-	bench/publish.sh $(BENCH_RESULTS) docs/benchmarks.md docs/bench.png
-
-bench-programs: $(BENCH)/bench $(BENCH_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH)/rrootage.trace
-
-$(BENCH)/bench: $(call bench_objects,driver/*) $(BENCH_COMMON)
-	$(C11) $(LDFLAGS) $^ -ljansson -lm -o $@
+bench-publish: ## copy the last whole benchmark run into the README and docs/
+	bench/publish.sh $(BENCH)/results .
 
 # Every peer's loops start on a cache line, and call shared libraries without a PLT stub.
 BENCH_TUNING := -falign-functions=64 -falign-loops=32 -fno-plt
-$(BENCH)/peers/%.o $(BENCH)/calls/%.o: EXTRA_FLAGS = $(BENCH_TUNING) $(PEER_FLAGS)
+$(foreach directory,pair/peers frame/stores lab containers,$(BENCH)/$(directory)/%.o): \
+    EXTRA_FLAGS = $(BENCH_TUNING) $(PEER_FLAGS)
+
 DPDK_FLAGS = -std=gnu11 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk))
-$(BUILD)/tidy/bench/peers/dpdk.c.ok: TIDY_FLAGS += $(DPDK_FLAGS)
-$(BENCH)/peers/dpdk.o: PEER_FLAGS = $(DPDK_FLAGS)
-$(BENCH)/peers/lfpool_plugin.o: PEER_FLAGS = -fPIC
-$(BENCH)/peers/lfpool_counted.o: PEER_FLAGS = $(BENCH_COUNTING)
+$(BENCH)/pair/peers/dpdk.o: PEER_FLAGS = $(DPDK_FLAGS)
+$(BUILD)/tidy/bench/pair/peers/dpdk.c.ok: TIDY_FLAGS += $(DPDK_FLAGS)
+$(BENCH)/containers/containers.o: PEER_FLAGS = -std=c++20
+$(BUILD)/tidy/bench/containers/containers.cpp.ok: TIDY_FLAGS += -std=c++20
 
-$(BENCH)/peers/lfpool_plugin.o $(BENCH)/peers/lfpool_counted.o: bench/peers/lfpool.c
+$(BENCH)/pair/peers/lfpool_destructor.o: bench/pair/peers/lfpool_cpp.cpp
 	@mkdir -p $(@D)
-	$(C11) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+	$(CXX17) $(EXTRA_FLAGS) -DWITH_DESTRUCTOR -MMD -MP -c $< -o $@
 
-# A second build of the library, which counts its atomics.
-BENCH_COUNTING := -Ibench/runner -DLFPOOL_SEAM='"counting.h"'
-$(BENCH)/counted/%.o: src/%.c
-	@mkdir -p $(@D)
-	$(C11) $(BENCH_COUNTING) -MMD -MP -c $< -o $@
+# Debian has no EnTT, and only mimalloc 2.
+$(BENCH)/extra/include/entt:
+	$(call step,installing EnTT and mimalloc 3 from conda-forge)
+	micromamba create -q -y -p $(abspath $(BENCH)/extra) -c conda-forge entt=3.16 mimalloc=3.4
+$(ENTT_RUNNER).o: PEER_FLAGS = -isystem $(BENCH)/extra/include
+$(ENTT_RUNNER).o: | $(BENCH)/extra/include/entt
 
-$(BENCH_PEERS:%=$(BENCH)/run-%): $(BENCH)/run-%: $(BENCH)/peers/%.o $(BENCH_HARNESS)
-$(BENCH)/run-lfpool_shared: $(BENCH)/peers/lfpool.o $(BENCH_HARNESS)
-$(BENCH)/run-calls: $(call bench_objects,calls/*) $(BENCH_COMMON)
-$(addprefix $(BENCH)/run-,lfpool lfpool_cache lfpool_typed lfpool_cpp calls): $(LIB)
-$(BENCH)/run-lfpool_shared $(BENCH)/run-lfpool_plugin: $(SHARED_LIB)
-$(BENCH)/run-lfpool_counted: $(LIB_SOURCES:src/%.c=$(BENCH)/counted/%.o)
+$(BENCH)/bench: $(call bench_objects,driver/*.c) $(BENCH_COMMON)
+$(BENCH)/record: $(BENCH)/record.o $(BENCH_COMMON)
+$(filter-out %_shared,$(PAIR_RUNNERS)): %: %.o $(PAIR_HARNESS) $(LIB)
+$(BENCH)/pair/peers/lfpool_shared: $(BENCH)/pair/peers/lfpool.o $(PAIR_HARNESS) $(SHARED_LIB)
+$(FRAME_RUNNERS): %: %.o $(BENCH)/frame/script.o $(BENCH_COMMON) $(LIB)
+$(BENCH)/lab/lab: $(call bench_objects,lab/*.c) $(BENCH_COMMON) $(LIB)
+$(BENCH)/containers/containers: $(BENCH)/containers/containers.o $(BENCH_COMMON) $(LIB)
 
-$(BENCH)/run-lfpool_shared $(BENCH)/run-lfpool_plugin: PEER_LIBS = -Wl,-rpath,'$$ORIGIN/..'
-$(BENCH)/run-lfpool_cpp: PEER_LIBS = -lstdc++
-$(BENCH)/run-dpdk: PEER_LIBS = -lrte_mempool -lrte_eal
-$(BENCH_RUNNERS):
-	$(C11) $(LDFLAGS) $^ $(PEER_LIBS) -lck -lm -o $@
-
-$(BENCH)/record: $(BENCH)/record.o $(BENCH)/support.o
-	$(CXX17) $(LDFLAGS) $^ -lbulletml -o $@
+$(BENCH)/bench: BENCH_LIBS = -ljansson -lpopt
+$(BENCH)/record: BENCH_LIBS = -lbulletml
+$(BENCH)/pair/peers/lfpool_shared: BENCH_LIBS = -Wl,-rpath,'$$ORIGIN/../../..'
+$(BENCH)/pair/peers/dpdk: BENCH_LIBS = -lrte_mempool -lrte_eal
+$(BENCH_PROGRAMS) $(ENTT_RUNNER) $(BENCH)/record:
+	$(CXX17) $(LDFLAGS) -Wl,--as-needed $^ $(BENCH_LIBS) -lck -o $@
 
 $(BENCH)/%.trace: $(BENCH)/record
-	@$< $(sort $(wildcard $(GAME_DATA)/$*/*/*.xml)) >$@
+	$< $(sort $(wildcard $(GAME_DATA)/$*/*/*.xml)) >$@
+
+# OTHER is a checkout of lfpool. Its own makefile builds it, into our build directory. The runners
+# are phony, as OTHER may name another checkout next time.
+ifdef OTHER
+OTHER_BUILD := $(abspath $(BENCH))/other$(abspath $(OTHER))
+.PHONY: $(OTHER_BUILD)/liblfpool.a $(OTHER_RUNNERS)
+$(OTHER_BUILD)/liblfpool.a:
+	$(MAKE) -s -C $(OTHER) BUILD=$(OTHER_BUILD) OTHER= $@
+$(OTHER_RUNNERS): $(BENCH)/pair/peers/other/%: bench/pair/peers/%.c $(PAIR_HARNESS) \
+    $(OTHER_BUILD)/liblfpool.a
+	@mkdir -p $(@D)
+	$(filter-out -Iinclude,$(C11)) -I$(OTHER)/include $(BENCH_TUNING) $(LDFLAGS) $^ -lck -lm -o $@
+endif

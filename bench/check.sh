@@ -1,8 +1,8 @@
 #!/bin/sh
-# Runs every suite briefly, and checks the form of what comes out. It judges no speed.
-# usage: check.sh BENCH-PROGRAM
+# Runs every suite briefly, and checks what comes out against the samples. It judges no speed.
+# usage: check.sh BUILD-DIRECTORY-OF-THE-BENCHMARK
 set -eu
-bench=$1
+home=$(cd "$1" && pwd)
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
 
@@ -11,47 +11,82 @@ fail() {
     exit 1
 }
 
-# Every row and peer of the plan must come back with a figure. All samples count as near, so that
-# no target lacks a figure because the cores moved.
-run() {
-    "$bench" --passes 1 --samples 1 --sample-ms 1 --many 20000 --far-ns 1000000000 --out "$out" \
-        "$@" >"$out/stdout"
-    "$bench" --many 20000 --list "$@" | awk 'NR > 1 { print $1, $2, $6 }' >"$out/planned"
-    jq -r '.rows[] | [.suite, .workload, (.samples | with_entries(select(any(.value[];
-        .ns > 0 or .bytes != null or .atomics_per_100_pairs != null))) | keys_unsorted | join(","))]
-        | join(" ")' "$out/results.json" | diff "$out/planned" - || fail "figures are missing"
-    cat "$out/tables.md" "$out/targets.md" | cmp - "$out/stdout"
+# Every sample counts as near, so that no figure is missing because the cores moved.
+brief() {
+    "$home/bench" --passes 1 --samples 1 --sample-ms 1 --many 20000 --far-ns 1000000000 \
+        --patience 0 --out "$out" "$@"
+}
+
+holds() {
+    jq -e "$1" "$out/results.json" >/dev/null || fail "$2"
 }
 
 refuses() {
     message=$1
     shift
-    if "$bench" --out "$out" "$@" >/dev/null 2>"$out/stderr"; then fail "$* was accepted"; fi
+    if "$@" >/dev/null 2>"$out/stderr"; then fail "$* was accepted"; fi
     grep -qF -e "$message" "$out/stderr" || fail "$* did not say: $message"
 }
 
-run --suite sizes,live,threads --workload frame,handoff
-run --suite "$("$bench" --list | awk 'NR > 1 && $1 !~ /^(sizes|live|threads)$/ { print $1 }' |
-    uniq | paste -s -d , -)"
+brief >/dev/null 2>"$out/stderr" || fail "the run failed: $(tail -n 3 "$out/stderr")"
 
-sed -n '/^### Targets/,$p' "$out/targets.md" | awk -F '|' 'NR > 4 && NF {
-    count++; if ($4 !~ /[0-9] (met|MISSED)/) { print; bad = 1 } } END { exit bad || !count }' ||
-    fail "a target has no verdict"
-jq -e '[.rows[] | select(.suite == "core" and .workload == "handoff") | .samples]
-    | any(.[].counted[]; .atomics_per_100_pairs > 0) and any(.[].dpdk[]; .p999_ns > 0)' \
-    "$out/results.json" >/dev/null || fail "handoff lacks its atomics or its latency"
+brief --list | awk 'NR > 1 { print $1, $2, $6 }' >"$out/planned"
+jq -r '.rows[] | [.suite, .workload, (.samples | with_entries(select(any(.value[];
+    .ns > 0 or .bytes != null))) | keys_unsorted | join(","))] | join(" ")' "$out/results.json" |
+    diff "$out/planned" - || fail "figures are missing"
 
-printf '<!-- bench: %s -->\n<!-- end -->\n' tables targets >"$out/page.md"
-cp "$out/page.md" "$out/expected.md"
-sed -i -e "1r $out/tables.md" -e "3r $out/targets.md" "$out/expected.md"
-for _ in first again; do
-    bench/publish.sh "$out" "$out/page.md" "$out/chart.png"
-    cmp "$out/page.md" "$out/expected.md"
+holds '[.rows[] | select(.suite == "frames") | [.samples[][0].checksum] | unique]
+    | all(length == 1) and (flatten | unique | map(strings) | length == 6)' \
+    "each of the six frame rows should have one checksum, and its own"
+holds '.rows[] | select(.suite == "core" and .workload == "handoff")
+    | any(.samples.dpdk[]; .p999_ns > 0)' "handoff lacks its latency"
+
+# Whatever the noise, a rival that is twice as fast must be among the losses.
+jq -r '.rows[] | .suite as $suite | .label as $row | .samples | map_values([.[].ns | numbers][0])
+    | .lfpool as $ours | to_entries[] | select(.key | IN("array", "memcpy", "colony", "mimalloc"))
+    | select(.value and $ours > 2 * .value) | "^| \($suite) | \(.key) |.* \($row): "' \
+    "$out/results.json" | while read -r line; do
+    grep -q "$line" "$out/losses.md" || fail "the losses lack $line"
 done
-head -c 4 "$out/chart.png" | grep -q PNG || fail "the chart is no PNG"
 
-refuses "has the peer 'glibx'" --peer glibc,glibx
-refuses "whole number" --samples 0
+# The summary's verdict must be on the side that the samples show, unless it is a tie.
+side=$(jq -r '[.rows[] | select(.suite == "core") | .samples | map_values([.[].ns | numbers][0])
+    | .glibc / .lfpool | log] | if add > 0 then "wins" else "loses" end' "$out/results.json")
+grep -Eq "glibc's malloc +\| ($side [0-9.]+x|ties) +\| not seen" "$out/summary.md" ||
+    fail "the summary does not follow from the samples"
+
+project=$out/project
+mkdir -p "$project/docs"
+printf '<!-- bench: headline -->\n<!-- end -->\n' >"$project/README.md"
+cp docs/benchmarks.md docs/benchmark-tables.md "$project/docs"
+for _ in first again; do
+    bench/publish.sh "$out" "$project"
+    for block in README.md:headline docs/benchmarks.md:summary docs/benchmarks.md:losses \
+        docs/benchmark-tables.md:tables; do
+        sed -n "/^<!-- bench: ${block#*:} -->/,/^<!-- end -->/p" "$project/${block%:*}" | sed '1d;$d' |
+            cmp -s - "$out/${block#*:}.md" || fail "$block was not published"
+    done
+done
+for chart in frame pair; do
+    head -c 4 "$project/docs/bench-$chart.png" | grep -q PNG || fail "the $chart chart is no PNG"
+done
+
+brief --suite pools >/dev/null 2>&1
+refuses "has no whole run" bench/publish.sh "$out" "$project"
+refuses "has the peer 'glibx'" brief --peer glibc,glibx
+refuses "whole number" brief --samples 0
 # A library that is loaded, but replaces nothing.
-refuses "malloc comes from" --workload temp --suite core --malloc "${bench%/*}/../liblfpool.so"
-echo "bench-check: passed"
+refuses "malloc comes from" brief --suite core --workload temp --malloc "$home/../liblfpool.so"
+
+# A store that plays another game: its bullets come in a steady stream, where the others' come in
+# waves. The workload's name is the first field of the job.
+mkdir -p "$out/home/frame/stores"
+cp "$home/bench" "$out/home"
+cp "$home/frame/stores/array" "$out/home/frame/stores"
+cat >"$out/home/frame/stores/colony" <<END
+#!/bin/sh
+{ head -c 6 >/dev/null && printf steady && cat; } | '$home/frame/stores/colony'
+END
+chmod +x "$out/home/frame/stores/colony"
+refuses "array and colony give different checksums" "$out/home/bench" --out "$out" --suite frames \
+    --workload waves --live 10000 --peer array,colony

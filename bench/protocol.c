@@ -1,3 +1,4 @@
+/* The runner's side of the protocol. */
 #include "protocol.h"
 
 #include "support.h"

@@ -7,30 +7,34 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { NAME_SIZE = 64, PATH_SIZE = 4096 };
 
 struct job {
     char workload[NAME_SIZE];
-    char peer[NAME_SIZE];
+    char adapter[NAME_SIZE]; /* which store or allocator to use */
+    char variant[NAME_SIZE]; /* how to use it; empty for the usual way */
     char library[PATH_SIZE]; /* the one that must supply a malloc */
     char trace[PATH_SIZE];
     size_t size, threads;
     size_t live;        /* objects for each thread */
     size_t kinds;       /* prefabs */
     size_t max_objects; /* 0: uncapped */
+    size_t occupancy;   /* the percentage of a store's objects that survive, at random places */
     double sample_ns;   /* how long a sample should last */
     bool cold;          /* one round, with no warm-up */
 };
 
 enum request { REQUEST_WARM_UP, REQUEST_TIME, REQUEST_LATENCY };
 
-enum metric { METRIC_NS, METRIC_P999, METRIC_WORST, METRIC_BYTES, METRIC_ATOMICS, METRICS };
+enum metric { METRIC_NS, METRIC_P999, METRIC_WORST, METRIC_BYTES, METRICS };
 
 /* Whatever was not measured is NaN. */
 struct sample {
     double values[METRICS];
     double trip_before, trip_after; /* a cache line's round trip between two cores, in ns */
+    uint64_t checksum; /* of the work so far, which must be every peer's; 0 if there is none */
 };
 
 #ifdef __cplusplus

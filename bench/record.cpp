@@ -27,7 +27,7 @@ constexpr double radians_per_degree = M_PI / 180;
 double random_fraction()
 {
     constexpr size_t steps = 1 << 24;
-    return static_cast<double>(random_below(steps)) / steps;
+    return static_cast<double>(random_index(steps)) / steps;
 }
 
 struct runner : BulletMLRunner {
@@ -177,7 +177,7 @@ void play(BulletMLParser &pattern, double rank, std::vector<life> &lives)
 {
     fight fight{rank, lives};
     body enemy{};
-    for (uint32_t start = random_below(60); fight.frame < TRACE_FRAMES - 1; fight.frame++) {
+    for (uint32_t start = random_index(60); fight.frame < TRACE_FRAMES - 1; fight.frame++) {
         move_bullets(fight);
         if (fight.frame == start) {
             enemy = {field_width * (0.25 + random_fraction() / 2), field_height / 4, 180, 0};

@@ -1,8 +1,13 @@
+/* Errors, text, time, memory and chance. */
 #define _GNU_SOURCE
 #include "support.h"
 
+#include "../tests/support/random.h"
+
+#include <dlfcn.h>
 #include <err.h>
 #include <fcntl.h>
+#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +41,11 @@ void set_text(char *field, size_t size, const char *value)
 {
     if ((size_t)snprintf(field, size, "%s", value) >= size)
         die("too long: %s", value);
+}
+
+bool is_same(const char *one, const char *other)
+{
+    return strcmp(one, other) == 0;
 }
 
 uint64_t now_ns(void)
@@ -75,16 +85,28 @@ double resident_bytes(void)
     return kibibytes_after(text, "Pss_Anon:") + kibibytes_after(text, "Pss_Shmem:");
 }
 
-uint32_t random_below(size_t bound)
+void require_from_library(any_function function, const char *library)
 {
-    static unsigned short state[3] = {1, 2, 3};
-    return (uint32_t)(erand48(state) * (double)bound);
+    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD), *wanted, *found;
+    Dl_info symbol;
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &wanted) != 0)
+        die("%s is not loaded", library);
+    if (!dladdr1((void *)(uintptr_t)function, &symbol, &found, RTLD_DL_LINKMAP))
+        die("%s lacks the allocator's entry point", library);
+    if (found != wanted)
+        die("%s comes from %s, not from %s", symbol.dli_sname, symbol.dli_fname, library);
+}
+
+uint32_t random_index(size_t bound)
+{
+    static uint64_t seed;
+    return (uint32_t)random_below(&seed, bound);
 }
 
 void shuffle(uint32_t *order, size_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t other = random_below(i + 1);
+        uint32_t other = random_index(i + 1);
         order[i] = order[other];
         order[other] = i;
     }

@@ -1,98 +1,110 @@
+/* Draws the charts of the frame and of the pair, with gnuplot. */
 #define _GNU_SOURCE
 #include "../support.h"
 #include "figures.h"
 #include "reports.h"
+#include "suites.h"
 
 #include <err.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const char style[] = "set datafile separator tab\n"
-                            "set style data histogram\n"
-                            "set style histogram clustered gap 2\n"
-                            "set style fill solid noborder\n"
-                            "set boxwidth 0.9\n"
-                            "set border 1 linecolor '#888888'\n"
-                            "set grid ytics linetype 1 linecolor '#e4e4e4'\n"
-                            "set tics scale 0 nomirror textcolor 'black'\n"
-                            "set key outside right top reverse Left samplen 1.5 spacing 1.3\n"
-                            "set ylabel 'million pairs a second, on each core'\n"
-                            "set offsets -0.4, -0.4, 0, 0\n"
-                            "set yrange [0:*]\n";
+static const struct chart {
+    const char *file, *suite, *title;
+    const char *ours, *theirs; /* the peers that have bars */
+    const char *baseline;      /* the peer whose speed is 1; NULL for millions a second */
+} charts[] = {
+    {"bench-frame.png", "frames", "A whole frame: speed, where a packed array's is 1",
+     "lfpool,timers", "colony,entt,mimalloc,mimalloc3", "array"},
+    {"bench-pair.png", "core", "Acquire and release: million pairs a second on each core",
+     "lfpool,lfpool-cache", "mallocs,dpdk", NULL},
+};
 
-/* lfpool's two come first, in blue. */
-static const char *const colours[] = {"#0b4f9e", "#4a9be8", "#8c6d4f", "#e8a33d", "#d1603d",
-                                      "#b565a7", "#4f9d69", "#9a9a9a", "#4d4d4d", "#c9c245"};
+static const char style[] =
+    "set terminal pngcairo noenhanced size 1200,340 font 'sans,11'\n"
+    "set datafile separator tab\n"
+    "set style data histogram\n"
+    "set style histogram clustered gap 2\n"
+    "set style fill solid noborder\n"
+    "set boxwidth 0.9\n"
+    "set border 1 linecolor '#888888'\n"
+    "set grid ytics linetype 1 linecolor '#e4e4e4'\n"
+    "set tics scale 0 nomirror textcolor 'black'\n"
+    "set key at screen 0.5,0.01 center bottom horizontal reverse Left samplen 1\n";
 
-static bool is_drawn(const struct row *row)
+static const char *const blues[] = {"#0b4f9e", "#4a9be8"};
+static const char *const other_colours[] = {"#8c6d4f", "#e8a33d", "#b565a7", "#d1603d",
+                                            "#4f9d69", "#4d4d4d", "#9a9a9a", "#c9c245"};
+
+static double height(const struct chart *chart, const struct row *row, const struct peer *peer,
+                     enum distance distance)
 {
-    return strcmp(row->suite->name, "core") == 0;
+    double scale = chart->baseline ? figure(row, chart->baseline, METRIC_NS, distance) : 1000;
+    bool is_drawn = lists_peer(chart->ours, peer) || lists_peer(chart->theirs, peer);
+    if (!is_drawn || !is_complete(row, METRIC_NS, distance))
+        return 0;
+    return fmax(scale / figure(row, peer->name, METRIC_NS, distance), 0);
 }
 
-static bool has_bars(const struct peer *peer)
+/* Writes a column for every peer. Returns the tallest bar. */
+static double write_data(FILE *out, const struct chart *chart, enum distance distance)
 {
-    return !peer->only_counts && !lists_peer("floor", peer) &&
-           !isnan(median_ns(rows, peer->name, ANY_DISTANCE));
-}
-
-/* Whether the rows on several cores have figures at this distance. With no such row, near will do.
- */
-static bool has_panel(enum distance distance)
-{
-    bool has_distance = false;
-    for (const struct row *row = rows; row < rows + row_count && is_drawn(row); row++)
-        has_distance |= !isnan(round_trip(row, ANY_DISTANCE));
-    return has_distance ? is_suite_complete(rows->suite, distance) : distance == NEAR;
-}
-
-static void write_data(FILE *out, enum distance distance)
-{
-    fputs("$rates << END\nworkload", out);
+    double tallest = 0;
+    fprintf(out, "$%s << END\nrow", distance_names[distance]);
     for (const struct peer *peer = peers; peer->name; peer++)
-        if (has_bars(peer))
-            fprintf(out, "\t\"%s\"", peer->name);
-    for (const struct row *row = rows; row < rows + row_count && is_drawn(row); row++) {
+        fprintf(out, "\t\"%s\"", peer->name);
+    for (const struct row *row = NULL; (row = next_row(find_suite(chart->suite), row)) != NULL;) {
         fprintf(out, "\n%s", row->label);
-        for (const struct peer *peer = peers; peer->name; peer++)
-            if (has_bars(peer))
-                fprintf(out, "\t%f", 1000 / median_ns(row, peer->name, distance));
+        for (const struct peer *peer = peers; peer->name; peer++) {
+            fprintf(out, "\t%f", height(chart, row, peer, distance));
+            tallest = fmax(tallest, height(chart, row, peer, distance));
+        }
     }
     fputs("\nEND\n", out);
+    return tallest;
 }
 
-static void write_panel(FILE *out, enum distance distance, size_t bars)
+static void write_panel(FILE *out, const struct chart *chart, enum distance distance)
 {
-    write_data(out, distance);
-    fprintf(out, "set title 'Acquire and release, %s cores (higher is better)'\n",
-            distance_names[distance]);
-    for (size_t i = 0; i < bars; i++)
-        fprintf(out, "%s $rates using %zu:xtic(1) title columnheader linecolor '%s'",
-                i ? "," : "plot", i + 2, colours[i % COUNT_OF(colours)]);
-    fputc('\n', out);
-}
-
-void draw_chart(const char *file_name)
-{
-    remove(file_name);
-    size_t bars = 0;
-    for (const struct peer *peer = peers; peer->name; peer++)
-        bars += has_bars(peer);
-    int panels = has_panel(NEAR) + has_panel(FAR);
-    if (!is_drawn(rows) || bars == 0)
-        return;
-    if (panels == 0) {
-        warnx("no chart: the cores never kept one distance through the core suite");
-        return;
+    const char *name = distance_names[distance];
+    struct mean seen = mean_ratio(find_suite(chart->suite), "lfpool", "lfpool", distance);
+    fprintf(out, "set title '%s cores%s' offset 0,-0.8\nset xrange [-0.6:%zu - 0.4]\nplot", name,
+            seen.rows_seen < seen.rows ? " (an empty place was not seen at this distance)" : "",
+            seen.rows);
+    size_t ours = 0, theirs = 0;
+    for (const struct peer *peer = peers; peer->name; peer++) {
+        const char *colour = lists_peer(chart->ours, peer) ? blues[ours++ % COUNT_OF(blues)]
+                             : lists_peer(chart->theirs, peer)
+                                 ? other_colours[theirs++ % COUNT_OF(other_colours)]
+                                 : NULL;
+        if (colour)
+            fprintf(out, " $%s using %td:xtic(1) title columnheader linecolor '%s',", name,
+                    peer - peers + 2, colour);
     }
+    fputs("\nunset key\n", out);
+}
+
+static void draw(const struct chart *chart)
+{
     FILE *out = popen("gnuplot", "w"); /* NOLINT(cert-env33-c): a constant command */
     if (!out)
         err(EXIT_FAILURE, "gnuplot");
-    fprintf(out, "set terminal pngcairo noenhanced size 1100,%d font 'sans,12'\n", 460 * panels);
-    fprintf(out, "set output '%s'\n%sset multiplot layout %d,1\n", file_name, style, panels);
-    for (enum distance distance = NEAR; distance <= FAR; distance++)
-        if (has_panel(distance))
-            write_panel(out, distance, bars);
+    fprintf(out, "%sset output '%s'\n", style, chart->file);
+    double tallest = fmax(write_data(out, chart, NEAR), 1);
+    tallest = fmax(write_data(out, chart, FAR), tallest);
+    fprintf(out, "set yrange [0:%f]\n", 1.05 * tallest);
+    fprintf(
+        out,
+        "set multiplot layout 1,2 margins 0.04,0.99,0.18,0.82 spacing 0.05 title \"%s (higher is "
+        "better)\" font ',13'\n",
+        chart->title);
+    write_panel(out, chart, NEAR);
+    write_panel(out, chart, FAR);
     if (pclose(out) != 0)
         die("gnuplot failed");
+}
+
+void draw_charts(void)
+{
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        draw(&charts[i]);
 }

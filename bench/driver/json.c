@@ -1,3 +1,4 @@
+/* Writes every sample as JSON, with jansson. */
 #include "../support.h"
 #include "plan.h"
 #include "reports.h"
@@ -5,8 +6,7 @@
 #include <jansson.h>
 #include <math.h>
 
-static const char *const metric_names[METRICS] = {"ns", "p999_ns", "worst_ns", "bytes",
-                                                  "atomics_per_100_pairs"};
+static const char *const metric_names[METRICS] = {"ns", "p999_ns", "worst_ns", "bytes"};
 
 static void set_if_measured(json_t *object, const char *key, double value)
 {
@@ -24,6 +24,8 @@ static json_t *series_json(const struct series *series)
             set_if_measured(object, metric_names[metric], sample->values[metric]);
         set_if_measured(object, "round_trip_before_ns", sample->trip_before);
         set_if_measured(object, "round_trip_after_ns", sample->trip_after);
+        if (sample->checksum)
+            json_object_set_new(object, "checksum", json_sprintf("%016" PRIx64, sample->checksum));
         if (json_object_size(object) > 0)
             json_array_append(samples, object);
         json_decref(object);

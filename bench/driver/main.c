@@ -2,22 +2,21 @@
 #define _GNU_SOURCE
 #include "../support.h"
 #include "measure.h"
-#include "plan.h"
 #include "reports.h"
+#include "suites.h"
 
 #include <err.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static void list_rows(void)
 {
-    printf("%-10s %-14s %5s %8s %7s  %s\n", "suite", "workload", "size", "live", "threads",
+    printf("%-13s %-14s %5s %8s %7s  %s\n", "suite", "workload", "size", "live", "threads",
            "peers");
     for (const struct row *row = rows; row < rows + row_count; row++) {
         const struct job *job = &row->job;
-        printf("%-10s %-14s %5zu %8zu %7zu ", row->suite->name, job->workload, job->size,
+        printf("%-13s %-14s %5zu %8zu %7zu ", row->suite->name, job->workload, job->size,
                job->live * job->threads, job->threads);
         for (size_t i = 0; i < row->series_count; i++)
             printf("%c%s", i ? ',' : ' ', row->series[i].peer->name);
@@ -34,11 +33,24 @@ static void save(const char *name, void (*write_to)(FILE *out))
         err(EXIT_FAILURE, "%s/%s", options.out, name);
 }
 
-int main(int argc, char **argv)
+/* Only a whole run has a summary, and so only a whole run can be published. */
+static void save_all(void)
+{
+    save("results.json", write_json);
+    save("tables.md", write_tables);
+    save("losses.md", write_losses);
+    if (is_filtered())
+        return;
+    draw_charts();
+    save("headline.md", write_headline);
+    save("summary.md", write_summary);
+}
+
+int main(int argc, const char **argv)
 {
     read_options(argc, argv);
     add_peers_from_options();
-    make_plan();
+    make_plan(suites);
     if (options.lists) {
         list_rows();
         return 0;
@@ -46,13 +58,12 @@ int main(int argc, char **argv)
     if ((mkdir(options.out, 0777) != 0 && errno != EEXIST) || chdir(options.out) != 0)
         err(EXIT_FAILURE, "%s", options.out);
     measure_all();
-    save("results.json", write_json);
-    save("tables.md", write_tables);
-    save("targets.md", write_targets);
+    remove("summary.md");
+    save_all();
     write_tables(stdout);
-    write_targets(stdout);
+    if (!is_filtered())
+        write_summary(stdout);
     fflush(stdout);
-    draw_chart("bench.png");
     fprintf(stderr, "The results are in %s\n", options.out);
     return 0;
 }

@@ -1,17 +1,16 @@
+/* Lays out tables, and rounds numbers. */
 #define _GNU_SOURCE
 #include "markdown.h"
 
 #include "../support.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 void table_line(struct table *table, const char *cell)
 {
     table->lines = reallocarray(table->lines, table->line_count + 1, sizeof *table->lines);
-    if (!table->lines)
-        die("no memory for a table");
+    REQUIRE(table->lines);
     for (size_t i = 0; i < MOST_COLUMNS; i++)
         table->lines[table->line_count][i] = "";
     table->line_count++;
@@ -53,47 +52,61 @@ static size_t column_width(const struct table *table, size_t column)
     return width;
 }
 
-static void print_line(const char *const *cells, const size_t *widths, FILE *out)
+static bool is_text(const struct table *table, size_t column)
+{
+    return column == 0 || column < table->text_columns;
+}
+
+static void print_line(const struct table *table, size_t line, const size_t *widths, FILE *out)
 {
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         if (widths[i] == 0)
             continue;
-        int padding = (int)(widths[i] - width_of(cells[i]));
-        fprintf(out, "| %*s%s%*s ", i ? padding : 0, "", cells[i], i ? 0 : padding, "");
+        const char *cell = table->lines[line][i];
+        int padding = table->is_unpadded ? 0 : (int)(widths[i] - width_of(cell));
+        int before = is_text(table, i) ? 0 : padding;
+        fprintf(out, "| %*s%s%*s ", before, "", cell, padding - before, "");
     }
     fputs("|\n", out);
 }
 
-static void print_rule(const size_t *widths, FILE *out)
+static void print_rule(const struct table *table, const size_t *widths, FILE *out)
 {
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         if (widths[i] == 0)
             continue;
         fputc('|', out);
-        for (size_t k = 0; k <= widths[i]; k++)
+        for (size_t k = 0; k <= (table->is_unpadded ? 1 : widths[i]); k++)
             fputc('-', out);
-        fputc(i ? ':' : '-', out);
+        fputc(is_text(table, i) ? '-' : ':', out);
     }
     fputs("|\n", out);
 }
 
-void table_print(struct table *table, const char *title, FILE *out)
+void table_print(struct table *table, FILE *out)
 {
-    if (table->line_count > 1) {
-        size_t widths[MOST_COLUMNS];
-        for (size_t i = 0; i < MOST_COLUMNS; i++)
-            widths[i] = column_width(table, i);
-        fprintf(out, "### %s\n\n", title);
-        print_line(table->lines[0], widths, out);
-        print_rule(widths, out);
-        for (size_t line = 1; line < table->line_count; line++)
-            print_line(table->lines[line], widths, out);
-        fputc('\n', out);
-    }
+    size_t widths[MOST_COLUMNS];
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        widths[i] = column_width(table, i);
+    print_line(table, 0, widths, out);
+    print_rule(table, widths, out);
+    for (size_t line = 1; line < table->line_count; line++)
+        print_line(table, line, widths, out);
+    fputc('\n', out);
     free(table->lines);
 }
 
-const char *number_text(double value)
+const char *number_text(double value, double noise)
 {
-    return isnan(value) ? "" : text("%.*f", (value < 99.95) + (value < 9.995), value);
+    if (isnan(value) || value == 0)
+        return value == 0 ? "0" : "";
+    double first_place = floor(log10(fabs(value)));
+    double last_place = fmin(fmax(round(log10(fabs(value) * noise)), first_place - 2), first_place);
+    double unit = pow(10, last_place);
+    return text("%.*f", (int)fmax(-last_place, 0), round(value / unit) * unit);
+}
+
+const char *percent_text(double fraction)
+{
+    return text("%.0f%%", ceil(100 * fraction));
 }

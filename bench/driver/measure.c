@@ -1,27 +1,42 @@
+/* Goes through the rows in passes, and has each row's peers take turns at samples. */
 #define _GNU_SOURCE
 #include "measure.h"
 
 #include "../support.h"
+#include "../workers.h"
 #include "child.h"
 #include "figures.h"
 
 #include <err.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-enum { THOROUGHNESS = 3 };
+enum {
+    THOROUGHNESS = 3,       /* how many times as many processes a thorough suite gets */
+    PROBE_PAUSE_US = 20000, /* idle cores are the ones that a hypervisor moves */
+};
+
+static uint64_t began;
+
+static double seconds_so_far(void)
+{
+    return 1e-9 * (double)(now_ns() - began);
+}
 
 static void keep(struct series *series, struct sample sample)
 {
-    for (enum metric metric = 0; metric < METRICS; metric++)
-        if ((metric == METRIC_ATOMICS) != series->peer->only_counts)
-            sample.values[metric] = NAN;
     series->samples = reallocarray(series->samples, series->count + 1, sizeof sample);
-    if (!series->samples)
-        die("no memory for samples");
+    REQUIRE(series->samples);
     series->samples[series->count++] = sample;
+}
+
+static void compare_checksums(const struct row *row)
+{
+    const struct series *first = row->series;
+    size_t last = first->count - 1;
+    for (const struct series *other = first + 1; other < first + row->series_count; other++)
+        if (other->samples[last].checksum != first->samples[last].checksum)
+            die("%s: %s: %s and %s give different checksums", row->suite->name, row->label,
+                first->peer->name, other->peer->name);
 }
 
 /* The peers take turns, so that whatever changes in the machine changes for all of them. */
@@ -31,6 +46,7 @@ static void ask_each(struct row *row, struct child *children, enum request reque
     shuffle(order, row->series_count);
     for (size_t i = 0; i < row->series_count; i++)
         keep(&row->series[order[i]], child_ask(&children[order[i]], request));
+    compare_checksums(row);
 }
 
 /* One process for each peer, all alive at once, and all but one asleep. */
@@ -52,42 +68,82 @@ static void run_children(struct row *row, size_t time_samples, size_t latency_sa
         child_stop(&children[i]);
 }
 
+static bool measures_only_bytes(const struct suite *suite)
+{
+    return suite->views[0].metric == METRIC_BYTES;
+}
+
+/* A runner answers a warm-up with its memory. A cold row has no warm-up, and so needs a sample. */
 static void measure_row(struct row *row)
 {
-    const struct suite *suite = row->suite;
-    size_t samples = options.samples * (suite->is_thorough ? THOROUGHNESS : 1);
-    if (suite->metric == METRIC_BYTES) {
+    if (measures_only_bytes(row->suite))
         run_children(row, row->job.cold, 0);
-    } else if (row->job.cold) {
-        while (samples--)
+    else if (row->job.cold)
+        for (size_t i = 0; i < options.samples; i++)
             run_children(row, 1, 0);
-        run_children(row, 0, suite->has_latency);
-    } else {
-        run_children(row, samples, suite->has_latency ? options.samples : 0);
-    }
+    else
+        run_children(row, options.samples, row->suite->views[1].metric == METRIC_P999);
+}
+
+/* Two processes of one peer differ more than two samples of one process, so a thorough suite gets
+ * more processes. Its largest rows take too long for that. */
+static size_t times_in_pass(const struct row *row, size_t pass)
+{
+    if (measures_only_bytes(row->suite))
+        return pass == 1;
+    if (!row->suite->is_thorough)
+        return pass % 2;
+    return options.passes > 1 && row->job.live * row->job.threads < options.many ? THOROUGHNESS : 1;
 }
 
 /* One line that is rewritten on a terminal; elsewhere a line for each suite. */
-static void show_progress(size_t pass, size_t index, double seconds)
+static void show_progress(size_t pass, const struct row *row)
 {
-    const struct row *row = &rows[index];
     bool is_terminal = isatty(STDERR_FILENO);
-    if (!is_terminal && index > 0 && row->suite == row[-1].suite)
+    if (!is_terminal && row != next_row(row->suite, NULL))
         return;
-    fprintf(stderr, "%4.0f s  pass %zu of %zu, row %zu of %zu: %s", seconds, pass,
-            pass > options.passes ? pass : options.passes, index + 1, row_count, row->suite->name);
+    fprintf(stderr, "%4.0f s  pass %zu of %zu: %s", seconds_so_far(), pass, options.passes,
+            row->suite->name);
     fprintf(stderr, is_terminal ? ": %s\033[K\r" : "\n", row->label);
 }
 
-/* A mean needs every row of its suite at one distance, which may take passes beyond those asked. */
-static bool is_due(const struct suite *suite, size_t pass)
+static struct sample probe;
+
+static void take_probe(size_t index)
 {
-    if (pass > options.passes)
-        return suite->is_thorough && !is_suite_complete(suite, NEAR) &&
-               !is_suite_complete(suite, FAR);
-    if (suite->metric == METRIC_BYTES)
-        return pass == 1;
-    return suite->is_thorough || pass % 2 == 1;
+    workers_start_clock(index);
+    struct sample sample = workers_stop_clock(index);
+    if (index == 0)
+        probe = sample;
+}
+
+/* The next row of the summary, after `last` and round again, that was not seen at a distance. */
+static struct row *next_unseen(const struct row *last, enum distance distance)
+{
+    for (size_t i = 1; i <= row_count; i++) {
+        struct row *row = &rows[((size_t)(last - rows) + i) % row_count];
+        if (is_listed("frames,core,containers", row->suite->name) &&
+            !is_complete(row, METRIC_NS, distance))
+            return row;
+    }
+    return NULL;
+}
+
+/* The summary gives both distances, and the cores may keep one for minutes. This watches them, and
+ * measures a row again whenever they are at a distance that it lacks. */
+static void wait_for_both_distances(void)
+{
+    struct row *last = rows;
+    workers_init(2);
+    fprintf(stderr, "%4.0f s  waiting to see both near and far cores\n", seconds_so_far());
+    while (seconds_so_far() < (double)options.patience &&
+           (next_unseen(last, NEAR) || next_unseen(last, FAR))) {
+        usleep(PROBE_PAUSE_US);
+        workers_run(take_probe);
+        struct row *row = next_unseen(last, was_at(&probe, FAR) ? FAR : NEAR);
+        if (row)
+            measure_row(last = row);
+    }
 }
 
 /* The passes are the outer loop, so that each row meets the cores at several distances. */
@@ -96,14 +152,15 @@ void measure_all(void)
     double load;
     if (getloadavg(&load, 1) == 1 && load > (double)count_cores())
         warnx("the load average is %.0f: a busy machine gives slow runs and false figures", load);
-    uint64_t began = now_ns();
-    for (size_t pass = 1; pass <= options.passes + options.passes / 2; pass++)
-        for (size_t i = 0; i < row_count; i++) {
-            if (!is_due(rows[i].suite, pass))
-                continue;
-            show_progress(pass, i, 1e-9 * (double)(now_ns() - began));
-            measure_row(&rows[i]);
-        }
-    fprintf(stderr, "%4.0f s  done%s\n", 1e-9 * (double)(now_ns() - began),
-            isatty(STDERR_FILENO) ? "\033[K" : "");
+    began = now_ns();
+    for (size_t pass = 1; pass <= options.passes; pass++)
+        for (struct row *row = rows; row < rows + row_count; row++)
+            for (size_t i = 0; i < times_in_pass(row, pass); i++) {
+                if (i == 0)
+                    show_progress(pass, row);
+                measure_row(row);
+            }
+    if (!is_filtered())
+        wait_for_both_distances();
+    fprintf(stderr, "%4.0f s  done%s\n", seconds_so_far(), isatty(STDERR_FILENO) ? "\033[K" : "");
 }

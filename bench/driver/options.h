@@ -11,20 +11,20 @@ enum filter { BY_SUITE, BY_WORKLOAD, BY_PEER, BY_SIZE, BY_LIVE, BY_THREADS, FILT
 
 extern struct options {
     const char *filters[FILTERS]; /* lists with commas; NULL lets everything through */
-    const char *mallocs[MOST_MALLOCS];
-    size_t malloc_count;
-    const char *mimalloc_prefix;
-    const char *home; /* where the runners and traces are */
+    const char **mallocs;         /* NULL, or an array that ends with NULL */
+    const char *home;             /* where the runners and traces are */
     const char *out;
-    size_t passes, samples, sample_ms, far_ns, many;
-    bool lists, bars_huge_pages;
+    size_t passes, samples, sample_ms, far_ns, many, patience, percentile;
+    int lists, bars_huge_pages, has_extra_peers, has_other_build;
 } options;
 
 extern const char *const filter_names[FILTERS];
 
-void read_options(int argc, char **argv);
+void read_options(int argc, const char **argv);
 
-/* Whether `word` is an item of a list with commas. */
+bool is_filtered(void);
+
+/* Whether `word` is an item of a list with commas. A NULL list has no items. */
 bool is_listed(const char *list, const char *word);
 
 #endif

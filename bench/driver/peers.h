@@ -1,19 +1,18 @@
-/* Who is measured, and in which runner. */
+/* Who is measured. A peer is a column of the tables: a rival, or one way of using lfpool. */
 #ifndef BENCH_PEERS_H
 #define BENCH_PEERS_H
 
 #include "options.h"
 
-enum { MOST_PEERS = 24 + MOST_MALLOCS };
+enum { MOST_PEERS = 32 + MOST_MALLOCS };
 
 struct peer {
     const char *name;
-    const char *family;  /* "mallocs", "pools", "ours", "variants" or "other" */
-    const char *runner;  /* NULL: it appears only in suites that name their own */
-    const char *library; /* preloaded */
-    bool is_capped;
-    bool only_counts;   /* its runner counts atomics, and its times are not reported */
-    bool needs_balance; /* each thread must release as many objects as it acquires */
+    const char *family;  /* a name for several peers at once */
+    const char *adapter; /* picks the runner, or the code within a suite's only runner */
+    const char *variant; /* may be NULL */
+    const char *library; /* the malloc to preload; may be NULL */
+    bool needs_balance;  /* each thread must release as many objects as it acquires */
 };
 
 /* Ends with a NULL name. */

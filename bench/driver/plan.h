@@ -1,18 +1,25 @@
-/* What is measured: suites of rows, each row with a series of samples for each of its peers. */
+/* What a run measures: suites of rows, each row with a series of samples for each of its peers. */
 #ifndef BENCH_PLAN_H
 #define BENCH_PLAN_H
 
 #include "../protocol.h"
 #include "peers.h"
 
+/* One table of a suite's results. */
+struct view {
+    const char *title;
+    enum metric metric;
+    double unit; /* the ns or bytes that make 1 in the table */
+};
+
 struct suite {
-    const char *name, *title;
+    const char *name;
     void (*add_rows)(void);
-    const char *peers;  /* a list with commas */
-    const char *runner; /* NULL: each peer's own */
-    enum metric metric; /* the one that its table shows */
-    bool has_latency;
-    bool is_thorough; /* it is short and a target rests on it, so it gets more samples */
+    const char *runner;   /* a program, or with a final slash a directory of one for each adapter */
+    const char *peers;    /* a list with commas */
+    const char *rivals;   /* those of them that lfpool wins or loses against; may be NULL */
+    struct view views[2]; /* the second may have no title */
+    bool is_thorough;     /* it gets more samples than the others */
 };
 
 struct series {
@@ -29,14 +36,22 @@ struct row {
     size_t series_count;
 };
 
-enum { MOST_ROWS = 512, SEVEN = 7, FEW = 1000 };
+#define FRAME_RUNNERS "frame/stores/"
 
-extern const struct suite suites[]; /* ends with a NULL name */
+enum { MOST_ROWS = 512, FEW = 1000 };
+
 extern struct row rows[MOST_ROWS];
 extern size_t row_count;
 
-/* Fills `rows` with those that pass the filters. */
-void make_plan(void);
+/* Steps through a suite's rows: NULL gives its first, and its last gives NULL. */
+struct row *next_row(const struct suite *suite, const struct row *after);
+
+/* Fills `rows` with those of the suites that pass the filters. The suites end with a NULL name. */
+void make_plan(const struct suite *all);
+
+/* For a suite's add_rows(). The second leaves out the peers that are not in its list. */
+void add_row(struct job job, const char *label);
+void add_row_for(const char *only_peers, struct job job, const char *label);
 
 /* The cores that this process may use. */
 size_t count_cores(void);

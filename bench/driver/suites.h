@@ -1,0 +1,11 @@
+/* The suites of the benchmark. docs/benchmarks.md describes their workloads. */
+#ifndef BENCH_SUITES_H
+#define BENCH_SUITES_H
+
+#include "plan.h"
+
+extern const struct suite suites[]; /* ends with a NULL name */
+
+const struct suite *find_suite(const char *name);
+
+#endif
