@@ -27,7 +27,7 @@ static inline void lfp_prefetch(const void *address)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
     /* Without -mprfchw the builtin only shares the line, and the write must ask for it again. */
-    __asm__ volatile("prefetchw %a0" : : "p"(address));
+    __asm__ volatile("prefetchw {(%0)|[%0]}" : : "r"(address));
 #elif defined(__GNUC__)
     __builtin_prefetch(address, 1);
 #else
