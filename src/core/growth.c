@@ -22,6 +22,16 @@ static bool construct_object(const lfpool *pool, void *object)
     return true;
 }
 
+void lfp_reuse_pages(const lfpool *pool, lfp_slot_set set)
+{
+    /* Relaxed: it only keeps the system's statistics right. */
+    if (!LFPOOL_LOAD(&pool->most_built, relaxed))
+        return;
+    size_t slots_before_last = lfp_highest_bit(set.bits) - lfp_lowest_bit(set.bits);
+    lfp_os_reuse(lfp_object_at(&pool->slots, lfp_lowest_slot(set)),
+                 slots_before_last * pool->slots.layout.stride + pool->config.object_size);
+}
+
 bool lfp_build(lfpool *pool, lfp_slot_set claimed)
 {
     LFP_ASSERT(!lfp_unclaimed_in(&pool->slots, claimed));
@@ -32,6 +42,7 @@ bool lfp_build(lfpool *pool, lfp_slot_set claimed)
     if (pool->is_watched)
         lfp_annotate_take(&pool->slots.table);
 
+    lfp_reuse_pages(pool, (lfp_slot_set){claimed.start, unbuilt});
     for (lfp_slot_set left = {claimed.start, unbuilt}; left.bits; left.bits &= left.bits - 1) {
         if (!construct_object(pool, lfp_object_at(&pool->slots, lfp_lowest_slot(left)))) {
             lfp_give_back(&pool->slots, claimed);

@@ -12,6 +12,9 @@ static inline size_t lfp_most_claims(const lfpool *pool)
     return pool->is_capped || pool->config.construct || pool->config.destruct ? 1 : LFP_GROUP;
 }
 
+/* Tells the system that some unbuilt slots, whose pages a trim may have discarded, are wanted. */
+void lfp_reuse_pages(const lfpool *pool, lfp_slot_set set);
+
 /* Builds the slots of a claimed set that are not built yet. If construct fails, gives the whole set
  * back and returns false. */
 bool lfp_build(lfpool *pool, lfp_slot_set claimed);

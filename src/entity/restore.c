@@ -142,6 +142,7 @@ static void load_objects(lfpool *pool, size_t first, uint64_t taken, reader *nex
     for (size_t slot = first; slot < first + LFP_GROUP && lfp_slots_next_set(slots, &slot, &set);) {
         uint64_t unbuilt = taken & set.bits & ~lfp_built_in(set);
         if (unbuilt) {
+            lfp_reuse_pages(pool, (lfp_slot_set){set.start, unbuilt});
             LFPOOL_RMW(fetch_or, lfp_built_mask(set.start), unbuilt, relaxed);
             next->built += lfp_count_bits(unbuilt);
         }

@@ -1,4 +1,5 @@
-/* All that the library asks of the operating system. One file implements it for each. */
+/* All that the library asks of the operating system. The posix_*.c files implement it, and so
+ * does windows.c. */
 #ifndef LFP_OS_H
 #define LFP_OS_H
 
@@ -14,6 +15,10 @@ size_t lfp_os_page_size(void);
  * above that is a wish, which helps huge pages. */
 void *lfp_os_map(size_t size, size_t alignment);
 void lfp_os_unmap(void *start, size_t size);
+
+/* Says that bytes whose pages may have been discarded are in use again. macOS needs this to count
+ * them in the process's footprint. */
+void lfp_os_reuse(void *start, size_t size);
 
 /* The next three take whole pages of one mapping. */
 

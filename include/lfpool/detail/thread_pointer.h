@@ -26,6 +26,11 @@ LFPOOL_API uintptr_t lfpool_detail_thread_pointer(void);
 #define LFPOOL_READ_THREAD_POINTER "{movl %%gs:0, %0|mov %0, dword ptr gs:[0]}"
 #elif defined(__aarch64__) && defined(__ELF__)
 #define LFPOOL_READ_THREAD_POINTER "mrs %0, tpidr_el0"
+#elif defined(__aarch64__) && defined(__APPLE__)
+/* Older systems keep the number of the current core in the lowest three bits. */
+#define LFPOOL_READ_THREAD_POINTER "mrs %0, tpidrro_el0\n\tand %0, %0, #~7"
+#elif defined(__arm__) && defined(__linux__) && __ARM_ARCH >= 7
+#define LFPOOL_READ_THREAD_POINTER "mrc p15, 0, %0, c13, c0, 3"
 #endif
 
 LFPOOL_DETAIL uintptr_t lfpool_thread_pointer(void)

@@ -1,0 +1,143 @@
+/* The memory of os.h, and its entropy, on POSIX calls and each system's own. */
+#ifndef _WIN32
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "os.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+size_t lfp_os_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+#ifdef __wasm__
+/* WebAssembly has no mappings. Its mmap() only imitates them, and cannot unmap part of one. */
+void *lfp_os_map(size_t size, size_t alignment)
+{
+    (void)alignment;
+    void *start = aligned_alloc((size_t)64 << 10, size);
+    return start ? memset(start, 0, size) : NULL;
+}
+
+void lfp_os_unmap(void *start, size_t size)
+{
+    (void)size;
+    free(start);
+}
+#else
+static char *map_anywhere(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void *lfp_os_map(size_t size, size_t alignment)
+{
+    /* The kernel usually puts a mapping next to the last, so this is often aligned already. */
+    char *start = map_anywhere(size);
+    if ((uintptr_t)start % alignment == 0)
+        return start;
+    munmap(start, size);
+
+    char *padded = map_anywhere(size + alignment);
+    if (!padded)
+        return NULL;
+    size_t before = alignment - (uintptr_t)padded % alignment;
+    munmap(padded, before);
+    if (before < alignment)
+        munmap(padded + before + size, alignment - before);
+    return padded + before;
+}
+
+void lfp_os_unmap(void *start, size_t size)
+{
+    /* It fails if the hole would take the process past the limit on its number of mappings. */
+    if (munmap(start, size) != 0)
+        lfp_os_discard(start, size);
+}
+#endif
+
+#ifdef __linux__
+static size_t resident_bytes(char *start, size_t size)
+{
+    unsigned char is_resident[512];
+    size_t page = lfp_os_page_size(), bytes = 0;
+    for (size_t left = size / page, count; left; left -= count, start += count * page) {
+        count = left < sizeof is_resident ? left : sizeof is_resident;
+        if (mincore(start, count * page, is_resident) != 0)
+            return size;
+        for (size_t i = 0; i < count; i++)
+            bytes += (is_resident[i] & 1) * page;
+    }
+    return bytes;
+}
+
+size_t lfp_os_discard(void *start, size_t size)
+{
+    size_t bytes = resident_bytes(start, size);
+    return madvise(start, size, MADV_DONTNEED) == 0 ? bytes : 0;
+}
+
+void lfp_os_populate(void *start, size_t size)
+{
+    enum { POPULATE_WRITE = 23 }; /* Linux 5.14; older headers lack the name */
+    madvise(start, size, POPULATE_WRITE);
+}
+
+void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
+{
+    madvise(start, size, is_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+#else
+size_t lfp_os_discard(void *start, size_t size)
+{
+#if defined(MADV_FREE_REUSABLE)
+    /* After MADV_FREE, macOS would still count the pages in the process's footprint. */
+    return madvise(start, size, MADV_FREE_REUSABLE) == 0 ? size : 0;
+#elif defined(MADV_FREE) && !defined(__wasm__)
+    return madvise(start, size, MADV_FREE) == 0 ? size : 0;
+#else
+    (void)start, (void)size;
+    return 0;
+#endif
+}
+
+void lfp_os_populate(void *start, size_t size)
+{
+    (void)start, (void)size;
+}
+
+void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
+{
+    (void)start, (void)size, (void)is_dense;
+}
+#endif
+
+void lfp_os_reuse(void *start, size_t size)
+{
+#ifdef MADV_FREE_REUSE
+    size_t before = (uintptr_t)start % lfp_os_page_size();
+    madvise((char *)start - before, before + size, MADV_FREE_REUSE);
+#else
+    (void)start, (void)size;
+#endif
+}
+
+uint64_t lfp_os_entropy(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec) + ((uint64_t)(uintptr_t)&now << 20);
+}
+
+#else
+typedef int lfp_no_posix_memory; /* C forbids an empty file */
+#endif

@@ -1,0 +1,223 @@
+/* The thread events of os.h on POSIX: a pthread key sees exits, and a fork handler sees forks.
+ *
+ * Deleting the key does not make it safe to unload the library. An exiting thread may have fetched
+ * our destructor's address and not yet called it, or may not yet have returned from it, and no code
+ * of ours can tell. So libc's own code guards both ends. Destructors run in the order of their
+ * keys, and ours has a key on either side: the destructor of the first takes a read lock, and that
+ * of the last releases it. Unloading deletes the keys under the write lock, so each thread has by
+ * then left our code, or will find our key gone. */
+#ifndef _WIN32
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "os.h"
+
+#include <lfpool/detail/thread_pointer.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "sanitizers.h"
+
+/* Out of line, as a caller may be in a fiber that moves. */
+__attribute__((noinline)) uintptr_t lfpool_detail_thread_pointer(void)
+{
+#ifdef LFPOOL_READ_THREAD_POINTER
+    return lfpool_thread_pointer();
+#else
+    __asm__ volatile("");
+    return (uintptr_t)pthread_self();
+#endif
+}
+
+typedef void key_destructor(void *value);
+static key_destructor report_exit;
+
+/* These systems run destructors in that order. Of the others, musl never unloads a library, and
+ * WebAssembly cannot call a function by another type. */
+#if defined(__GLIBC__) || defined(__BIONIC__) || defined(__APPLE__) || defined(__FreeBSD__)
+#define AS_DESTRUCTOR(function) ((key_destructor *)(void (*)(void))(function))
+enum { OWN_KEY = 1, KEY_COUNT = 3 };
+static key_destructor *const destructors[KEY_COUNT] = {
+    AS_DESTRUCTOR(pthread_rwlock_rdlock), report_exit, AS_DESTRUCTOR(pthread_rwlock_unlock)};
+#else
+enum { OWN_KEY = 0, KEY_COUNT = 1 };
+static key_destructor *const destructors[KEY_COUNT] = {report_exit};
+#endif
+
+static _Atomic(const lfp_os_events *) subscriber;
+
+/* It comes from malloc and is never freed, as a thread may take it after the library has gone. */
+static _Atomic(pthread_rwlock_t *) exit_lock;
+
+/* The first key plus one, or 0. Threads race to set it, as pthread_once could make them wait. */
+static _Atomic(uintptr_t) exit_keys;
+
+/* The value of our own key is the thread's number, or this. */
+#define HAS_EXITED ((void *)&exit_keys)
+
+static const lfp_os_events *load_subscriber(void)
+{
+    /* Relaxed: the events are constants. */
+    return LFPOOL_LOAD(&subscriber, relaxed);
+}
+
+static pthread_rwlock_t *load_exit_lock(void)
+{
+    /* Acquire: pairs with the release in prepare_process(), so the lock is set up. */
+    return LFPOOL_LOAD(&exit_lock, acquire);
+}
+
+static uintptr_t load_exit_keys(void)
+{
+    /* Acquire: pairs with the release in lfp_os_subscribe(), so the keys and subscriber are set. */
+    return LFPOOL_LOAD(&exit_keys, acquire);
+}
+
+static pthread_key_t key_at(uintptr_t keys, size_t index)
+{
+    return (pthread_key_t)(keys - 1 + index);
+}
+
+static void delete_keys(uintptr_t keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pthread_key_delete(key_at(keys, i));
+}
+
+/* The keys must be adjacent, so that no other destructor runs under the lock. Returns the first
+ * plus one, or 0 if the process has too few left. */
+static uintptr_t create_keys(void) /* NOLINT(misc-no-recursion): each level holds a key */
+{
+    uintptr_t keys = 0;
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        pthread_key_t key;
+        if (pthread_key_create(&key, destructors[i]) != 0) {
+            delete_keys(keys, i);
+            return 0;
+        }
+        if (i == 0) {
+            keys = (uintptr_t)key + 1;
+        } else if (key != key_at(keys, i)) {
+            /* This gap among the process's keys is too small. Keep it filled, and try the next. */
+            pthread_key_delete(key);
+            uintptr_t later = create_keys();
+            delete_keys(keys, i);
+            return later;
+        }
+    }
+    return keys;
+}
+
+/* Has every destructor run for the calling thread, or none. */
+static bool set_keys(uintptr_t keys, void *own_value)
+{
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        if (pthread_setspecific(key_at(keys, i), i == OWN_KEY ? own_value : load_exit_lock())) {
+            while (i--)
+                pthread_setspecific(key_at(keys, i), NULL);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void report_exit(void *value)
+{
+    if (value != HAS_EXITED)
+        load_subscriber()->thread_exits();
+    /* Later destructors may still use a pool, and no exit would be reported after the last of them.
+     * So the mark is renewed in every round, but not for TSan, which forgets the thread in the last
+     * round and cannot run this again. */
+    uintptr_t keys = load_exit_keys();
+    if (keys && !lfp_annotate_has_tsan())
+        set_keys(keys, HAS_EXITED);
+}
+
+static void report_fork(void)
+{
+    /* A thread that held the lock does not exist in the child, and would never release it. */
+    if (load_exit_lock())
+        pthread_rwlock_init(load_exit_lock(), NULL);
+    if (load_subscriber())
+        load_subscriber()->forked();
+}
+
+/* Makes the lock, and registers the fork handler. If first calls race, the handler is registered
+ * twice, which is harmless. */
+static bool prepare_process(void)
+{
+    if (load_exit_lock())
+        return true;
+    pthread_rwlock_t *lock = calloc(1, sizeof *lock), *none = NULL;
+    bool is_ready = lock && pthread_rwlock_init(lock, NULL) == 0 &&
+                    pthread_atfork(NULL, NULL, report_fork) == 0;
+    /* Release: pairs with the acquire in load_exit_lock(). */
+    if (!is_ready || !LFPOOL_CAS(&exit_lock, &none, lock, release, relaxed))
+        free(lock);
+    return is_ready;
+}
+
+/* At load, so that the fork handler runs before the program's, which may start threads. */
+__attribute__((constructor(101))) static void prepare_at_load(void)
+{
+    prepare_process();
+}
+
+bool lfp_os_subscribe(const lfp_os_events *events)
+{
+    if (load_exit_keys())
+        return true;
+    uintptr_t keys = prepare_process() ? create_keys() : 0, none = 0;
+    if (!keys)
+        return false;
+    /* Relaxed: the keys publish it. */
+    LFPOOL_STORE(&subscriber, events, relaxed);
+    /* Release: pairs with the acquire in load_exit_keys(). */
+    if (!LFPOOL_CAS(&exit_keys, &none, keys, release, relaxed))
+        delete_keys(keys, KEY_COUNT);
+    return true;
+}
+
+uint32_t lfp_os_watch_thread(void)
+{
+    uintptr_t keys = load_exit_keys();
+    if (!keys)
+        return 0;
+    void *value = pthread_getspecific(key_at(keys, OWN_KEY));
+    if (value)
+        return value == HAS_EXITED ? 0 : (uint32_t)(uintptr_t)value;
+    /* Relaxed: it only has to be unique. */
+    static _Atomic(uint32_t) watched;
+    uint32_t number = LFPOOL_RMW(fetch_add, &watched, 1, relaxed) + 1;
+    return set_keys(keys, (void *)(uintptr_t)number) ? number : 0;
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): it is libc's, but no C header declares it */
+int __cxa_atexit(key_destructor *function, void *argument, void *module);
+
+/* This also runs when the process exits. */
+__attribute__((destructor(101))) static void report_unload(void)
+{
+    pthread_rwlock_t *lock = load_exit_lock();
+    if (!lock)
+        return;
+    pthread_rwlock_wrlock(lock);
+    /* Acquire: as in load_exit_keys(). */
+    uintptr_t keys = LFPOOL_RMW(exchange, &exit_keys, 0, acquire);
+    if (keys)
+        delete_keys(keys, KEY_COUNT);
+    pthread_rwlock_unlock(lock);
+    if (keys)
+        load_subscriber()->unloads();
+
+    /* The lock now belongs to the process. A harmless call at its exit keeps a pointer to the lock
+     * in libc, so that the host's leak checker does not take it for lost. */
+    if (KEY_COUNT > 1)
+        __cxa_atexit(destructors[0], lock, NULL);
+}
+
+#else
+typedef int lfp_no_posix_threads; /* C forbids an empty file */
+#endif
