@@ -140,6 +140,6 @@ void *lfpool_next_run(lfpool_cursor *cursor, size_t *count)
     void *first = lfpool_next(cursor);
     *count = first != NULL;
     if (first && lfp_is_entities(pool) && pool->slots.layout.is_adjacent)
-        *count = lfp_entity_take_run(pool, &cursor->stretch, first);
+        *count = lfp_entity_take_run(pool, &cursor->stretch);
     return first;
 }

@@ -98,7 +98,7 @@ static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
         entities->format = (lfp_handle_format){random, membership.prefab, membership.prefab_bits};
         entities->breaks_routing = membership.breaks_routing;
         entities->limit = layout->limit;
-        LFPOOL_STORE(&entities->epoch, 1, relaxed);
+        LFPOOL_STORE(&entities->epoch, LFP_FIRST_EPOCH, relaxed);
     } else {
         pool->key = lfp_make_key(random, membership.prefab);
         lfp_plain(pool)->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();

@@ -31,7 +31,7 @@ LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t part
  * container, it is not to be iterated beside another thread's acquire. */
 LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t parts)
 {
-    lfpool_cursor cursor = {{0, 0, LFPOOL_NULL, LFPOOL_NULL, 0, LFPOOL_NULL, 0, 0, 0},
+    lfpool_cursor cursor = {{0, 0, LFPOOL_NULL, 0, 0, LFPOOL_NULL, 0, 0, 0, 0},
                             lfpool_detail_stride(pool),
                             pool,
                             part,
@@ -43,15 +43,15 @@ LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t par
 /* The next object, or NULL at the end. */
 LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
 {
-    void *object;
-    while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride, &object))) {
+    while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride))) {
         lfpool_stretch found;
         lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts, cursor->stretch.end,
                                    &found);
         cursor->stretch = found;
-        if (!found.base)
+        if (found.end == SIZE_MAX)
             return LFPOOL_NULL;
     }
+    void *object = LFPOOL_REINTERPRET(void *, cursor->stretch.object);
     LFPOOL_ASSUME(object);
     return object;
 }

@@ -104,7 +104,8 @@ static void prefetch_hint(const lfpool *pool, const lfp_hint *hint)
 static LFP_NOINLINE bool grow_to_hold(lfpool *pool, size_t slot)
 {
     /* Relaxed: only sync points write it. */
-    if (slot >= NEGLECTED_SLOTS && LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) == 1 &&
+    if (slot >= NEGLECTED_SLOTS &&
+        LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) == LFP_FIRST_EPOCH &&
         lfp_entity_retired(pool) > slot / 2)
         lfp_report_misuse(pool, LFPOOL_NEVER_ADVANCED, NULL);
     return lfp_slots_extend(&pool->slots, slot + 1);

@@ -186,10 +186,10 @@ static size_t free_dead(lfpool *pool, lfp_span_view view, size_t index)
 static void move_epoch(lfp_entity_pool *entities)
 {
     /* Relaxed: each unclaim publishes it to the slot's next object. */
-    uint32_t epoch = LFPOOL_LOAD(&entities->epoch, relaxed) + 1;
+    uint32_t epoch = LFPOOL_LOAD(&entities->epoch, relaxed) - 1;
     if (epoch == 0)
         LFPOOL_STORE(&entities->has_wrapped, true, relaxed);
-    LFPOOL_STORE(&entities->epoch, epoch ? epoch : 1, relaxed);
+    LFPOOL_STORE(&entities->epoch, epoch ? epoch : LFP_FIRST_EPOCH, relaxed);
 }
 
 /* `ran_hooks` says that there may be changes which step 1 did not see. */

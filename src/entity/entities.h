@@ -1,8 +1,9 @@
 /* What an entity pool is made of.
  *
  * Nothing lies between the objects. Each slot has a generation on the side: 0 unless its object is
- * live, and otherwise the epoch in which that object was born. The epoch counts advances. Only
- * advance frees a slot, and it moves the epoch on first, so a slot's next object has a later
+ * live, and otherwise the epoch in which that object was born. The epoch counts down from
+ * LFP_FIRST_EPOCH, by one at each advance, which makes the test in detail/stretch.h a single one.
+ * Only advance frees a slot, and it moves the epoch on first, so a slot's next object has another
  * generation, and a free slot need remember nothing. A handle is a slot and a generation.
  *
  * Each group of 64 slots has these masks, in one cache line (lfpool_group):
@@ -24,6 +25,8 @@
 #include <lfpool/handle.h>
 
 #include "../core/base.h"
+
+#define LFP_FIRST_EPOCH UINT32_MAX
 
 /* One bit for each group of a span, at the group's number modulo 64. Only sync points write them.
  */

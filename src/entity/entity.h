@@ -22,9 +22,9 @@ void lfp_entity_finish_clear(lfpool *pool);
 /* Finds the first visible objects in a range of existing slots. False if there are none. */
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
 
-/* How many objects from `first` on, which the stretch has just given, are adjacent and live. The
+/* How many objects from the one that the stretch has just given are adjacent and live. The
  * stretch moves past them. */
-size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch, const void *first);
+size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch);
 
 /* Records a group's masks in its span, at a sync point. `index` counts from the span's first. */
 void lfp_entity_summarise(lfp_span_view view, size_t index, uint64_t visible, uint64_t taken);

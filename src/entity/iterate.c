@@ -9,11 +9,11 @@ static lfpool_stretch dense_stretch(const lfpool *pool, lfp_slot first, uint64_t
 {
     size_t count = lfp_run_length(groups) * LFP_GROUP;
     return (lfpool_stretch){
-        .base = (uintptr_t)lfp_object_at(&pool->slots, first),
+        .object = (uintptr_t)lfp_object_at(&pool->slots, first) - pool->slots.layout.stride,
         .end = first.number + count,
-        .generation = lfp_generation_of(first),
         .generations_end = lfp_generation_of(first) + count,
-        .newest = LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) - 1,
+        .index = -1 - (ptrdiff_t)count,
+        .epoch = LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed),
     };
 }
 
@@ -25,7 +25,7 @@ static lfpool_stretch sparse_stretch(const lfpool *pool, lfp_slot first, uint64_
     if (range.end - range.first < LFP_GROUP)
         slots &= lfp_bit_range(range.first, range.end - range.first);
     return (lfpool_stretch){
-        .base = (uintptr_t)lfp_object_at(&pool->slots, first),
+        .group_objects = (uintptr_t)lfp_object_at(&pool->slots, first),
         .end = range.end,
         .group = lfp_group_of(first),
         .slots = slots,
@@ -76,17 +76,17 @@ static size_t count_in_a_row(lfp_slot slot, size_t end)
     return next - slot.number;
 }
 
-size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch, const void *first)
+size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch)
 {
     size_t stride = pool->slots.layout.stride, more;
-    if (stretch->generation) {
-        size_t left = (size_t)(stretch->generations_end - stretch->generation);
+    if (stretch->generations_end) {
+        size_t left = (size_t)(-1 - stretch->index);
         more =
             left ? count_in_a_row(lfp_slot_at(&pool->slots, stretch->end - left), stretch->end) : 0;
-        stretch->generation += more;
-        stretch->base += more * stride;
+        stretch->index += (ptrdiff_t)more;
+        stretch->object += more * stride;
     } else {
-        size_t given = ((uintptr_t)first - stretch->base) / stride;
+        size_t given = (stretch->object - stretch->group_objects) / stride;
         uint64_t after =
             (stretch->slots & LFPOOL_LOAD(&stretch->group->live, relaxed)) >> given >> 1;
         more = lfp_run_length(after);

@@ -69,14 +69,14 @@ static bool check_masks(source *from)
            (taken || !groups);
 }
 
-/* Whether any of `count` generations is 0, or later than `newest`. */
-static inline bool any_after(const char *generations, size_t count, uint32_t newest)
+/* Whether any of `count` generations is below `least`. */
+static inline bool any_below(const char *generations, size_t count, uint32_t least)
 {
     uint32_t any = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t generation;
         lfp_read_numbers(&generation, generations + i * sizeof generation, 1, sizeof generation);
-        any |= generation - 1 >= newest;
+        any |= generation < least;
     }
     return any;
 }
@@ -84,14 +84,14 @@ static inline bool any_after(const char *generations, size_t count, uint32_t new
 static bool check_generations(const source *from)
 {
     bool has_wrapped = from->fields[LFP_FIELD_FLAGS] & LFP_SNAPSHOT_HAS_WRAPPED;
-    uint32_t newest = has_wrapped ? UINT32_MAX : from->fields[LFP_FIELD_EPOCH];
+    uint32_t least = has_wrapped ? 1 : from->fields[LFP_FIELD_EPOCH];
     const char *next = from->bytes + from->at.generations;
     size_t left = from->census.live;
     /* A constant count lets the compiler use vectors. */
     for (; left >= LFP_GROUP; left -= LFP_GROUP, next += LFP_GROUP * sizeof(uint32_t))
-        if (any_after(next, LFP_GROUP, newest))
+        if (any_below(next, LFP_GROUP, least))
             return false;
-    return !any_after(next, left, newest);
+    return !any_below(next, left, least);
 }
 
 static bool has_any_timer(const source *from)

@@ -30,7 +30,7 @@ bool lfp_plain_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch 
             continue;
         set.start.number = lfp_round_down(set.start.number, LFP_GROUP);
         *found = (lfpool_stretch){
-            .base = (uintptr_t)lfp_object_at(&pool->slots, set.start),
+            .group_objects = (uintptr_t)lfp_object_at(&pool->slots, set.start),
             .end = next,
             .group = &no_masks,
             .slots = live,

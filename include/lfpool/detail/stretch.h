@@ -19,36 +19,43 @@ typedef struct lfpool_group {
 } lfpool_group;
 
 typedef struct lfpool_stretch {
-    uintptr_t base; /* dense: the next object; sparse: the first of `group`; 0 at the end */
-    size_t end;     /* the slot after the stretch */
+    uintptr_t object; /* the last that was visited; in a dense stretch, the next is a stride on */
+    size_t end;       /* the slot after the stretch, or SIZE_MAX if there are no more */
 
-    const lfpool_generation *generation, *generations_end; /* dense: the slots still to visit */
-    uint32_t newest; /* the newest generation that is visible */
+    /* Dense. The index is that of the last slot visited, and counts up to -1. */
+    const lfpool_generation *generations_end;
+    ptrdiff_t index;
+    uint32_t epoch;
 
-    const lfpool_group *group; /* sparse: the current group, */
-    uint64_t slots;            /* its slots that are still to visit, */
-    uint64_t later_groups;     /* and which of the groups after it have objects */
-    uint64_t key;              /* of a plain pool, whose `group` is all zeros; otherwise 0 */
+    /* Sparse. */
+    const lfpool_group *group;
+    uintptr_t group_objects; /* the address of the group's first object */
+    uint64_t slots;          /* those of the group that are still to visit */
+    uint64_t later_groups;   /* which of the groups after it have objects, from bit 0 up */
+    uint64_t key;            /* of a plain pool, whose `group` is all zeros; otherwise 0 */
 } lfpool_stretch;
 
-/* False when the stretch is used up. */
-LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride, void **object)
+/* Moves to the next object. False when the stretch is used up. */
+LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
 {
     /* Every load is relaxed: the sync point that made an object visible also orders its bytes. */
-    while (LFPOOL_LIKELY(stretch->generation != stretch->generations_end)) {
-        *object = LFPOOL_REINTERPRET(void *, stretch->base);
-        stretch->base += stride;
-        /* A slot without a live object has generation 0, which wraps around and fails too. */
-        if (LFPOOL_LIKELY(LFPOOL_LOAD(stretch->generation++, relaxed) - 1 < stretch->newest))
+    while (LFPOOL_LIKELY(++stretch->index < 0)) {
+        stretch->object += stride;
+        /* Epochs count down, so this passes over both the new objects and the holes, which are 0.
+         */
+        if (LFPOOL_LIKELY(LFPOOL_LOAD(stretch->generations_end + stretch->index, relaxed) >
+                          stretch->epoch))
             return true;
     }
     for (;;) {
         while (LFPOOL_LIKELY(stretch->slots)) {
             size_t slot = lfpool_lowest_bit(stretch->slots);
             stretch->slots &= stretch->slots - 1;
-            *object = LFPOOL_REINTERPRET(void *, stretch->base + slot * stride);
-            if (LFPOOL_LIKELY(LFPOOL_LOAD(&stretch->group->live, relaxed) >> slot & 1) ||
-                (stretch->key && LFPOOL_LOAD(lfpool_header_of(*object), relaxed) == stretch->key))
+            stretch->object = stretch->group_objects + slot * stride;
+            if (LFPOOL_LIKELY(LFPOOL_LOAD(&stretch->group->live, relaxed) >> slot & 1))
+                return true;
+            void *object = LFPOOL_REINTERPRET(void *, stretch->object);
+            if (stretch->key && LFPOOL_LOAD(lfpool_header_of(object), relaxed) == stretch->key)
                 return true;
         }
         if (!stretch->later_groups)
@@ -56,7 +63,7 @@ LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride, v
         size_t step = lfpool_lowest_bit(stretch->later_groups) + 1;
         stretch->later_groups >>= step;
         stretch->group += step;
-        stretch->base += step * 64 * stride;
+        stretch->group_objects += step * 64 * stride;
         stretch->slots = LFPOOL_LOAD(&stretch->group->visible, relaxed);
     }
 }
