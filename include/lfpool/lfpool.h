@@ -10,6 +10,7 @@
 
 #include "budget.h"
 #include "cache.h"
+#include "detail/marks.h"
 #include "handle.h"
 #include "iterate.h"
 #include "pool.h"

@@ -85,6 +85,7 @@ size_t lfp_column_size(const lfp_layout *layout, lfp_column column)
         [LFP_BUILT] = sizeof(lfpool_word),
         [LFP_SPANS] = 1,
         [LFP_GENERATIONS] = LFP_GROUP * sizeof(lfpool_generation),
+        [LFP_MARKS] = sizeof(lfpool_word),
         [LFP_GROUP_TIMERS] = sizeof(lfpool_word),
         [LFP_TIMERS] = LFP_GROUP * sizeof(lfpool_word),
     };

@@ -20,6 +20,7 @@ typedef enum lfp_column {
     /* Only entity pools have the rest. entity/entities.h describes them. */
     LFP_SPANS = LFP_PLAIN_COLUMNS,
     LFP_GENERATIONS,
+    LFP_MARKS,
     LFP_GROUP_TIMERS,
     LFP_TIMERS,
     LFP_COLUMNS

@@ -109,7 +109,9 @@ static bool reset_group(lfpool *pool, lfp_slot first)
             return ran_any;
         size_t number = first.number + lfp_lowest_bit(waiting);
         LFPOOL_STORE(&group->was_reset, was_reset | lfp_bit(number), relaxed);
-        lfp_reset(pool, lfp_object_at(&pool->slots, lfp_slot_at(&pool->slots, number)));
+        lfp_slot slot = lfp_slot_at(&pool->slots, number);
+        if (!lfp_entities(pool)->uses_marks || lfp_entity_take_mark(slot))
+            lfp_reset(pool, lfp_object_at(&pool->slots, slot));
     }
 }
 

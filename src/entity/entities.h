@@ -63,6 +63,7 @@ typedef struct lfp_entity_pool {
     _Atomic(size_t) visible_end; /* no slot from here on is visible */
     atomic_bool has_wrapped; /* the epoch has, so a generation no longer tells an object's age */
     atomic_bool has_timers;  /* one has been set; until then their memory is not touched */
+    bool uses_marks;         /* see marks.c */
     lfpool_handle expiring;  /* the object whose expire hook is running */
     atomic_bool *breaks_routing; /* in a prefab set: a restore sets it if it changes the format */
 

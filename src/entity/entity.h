@@ -19,6 +19,9 @@ size_t lfp_entity_begin_clear(lfpool *pool);
 bool lfp_entity_reset_retired(lfpool *pool);
 void lfp_entity_finish_clear(lfpool *pool);
 
+/* Clears a slot's mark, and returns whether it had one. */
+bool lfp_entity_take_mark(lfp_slot slot);
+
 /* Finds the first visible objects in a range of existing slots. False if there are none. */
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
 
