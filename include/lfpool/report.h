@@ -2,8 +2,6 @@
 #ifndef LFPOOL_REPORT_H
 #define LFPOOL_REPORT_H
 
-#include <stdio.h>
-
 #include "pool.h"
 
 LFPOOL_BEGIN_DECLS

@@ -28,7 +28,7 @@ static lfpool_stretch sparse_stretch(const lfpool *pool, lfp_slot first, uint64_
         .group_objects = (uintptr_t)lfp_object_at(&pool->slots, first),
         .end = range.end,
         .group = lfp_group_of(first),
-        .slots = slots,
+        .unvisited = slots,
         .later_groups = groups >> 1,
     };
 }
@@ -88,9 +88,9 @@ size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch)
     } else {
         size_t given = (stretch->object - stretch->group_objects) / stride;
         uint64_t after =
-            (stretch->slots & LFPOOL_LOAD(&stretch->group->live, relaxed)) >> given >> 1;
+            (stretch->unvisited & LFPOOL_LOAD(&stretch->group->live, relaxed)) >> given >> 1;
         more = lfp_run_length(after);
-        stretch->slots &= ~lfp_bit_range(given, 1 + more);
+        stretch->unvisited &= ~lfp_bit_range(given, 1 + more);
     }
     return 1 + more;
 }

@@ -33,7 +33,7 @@ bool lfp_plain_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch 
             .group_objects = (uintptr_t)lfp_object_at(&pool->slots, set.start),
             .end = next,
             .group = &no_masks,
-            .slots = live,
+            .unvisited = live,
             .key = pool->key,
         };
         return true;

@@ -6,12 +6,12 @@
 #ifndef LFPOOL_DETAIL_ATOMICS_H
 #define LFPOOL_DETAIL_ATOMICS_H
 
+#include "system.h"
+
 #ifdef __cplusplus
-#include <atomic>
 #define LFPOOL_ATOMIC(type) std::atomic<type>
 #define LFPOOL_STD(name) std::name
 #else
-#include <stdatomic.h>
 #define LFPOOL_ATOMIC(type) _Atomic(type)
 #define LFPOOL_STD(name) name
 #endif

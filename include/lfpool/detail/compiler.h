@@ -2,26 +2,47 @@
 #ifndef LFPOOL_DETAIL_COMPILER_H
 #define LFPOOL_DETAIL_COMPILER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "system.h"
 
-/* Every declaration lies between BEGIN_DECLS and END_DECLS, so that a struct has the library's
- * layout whatever packing the including file has chosen. */
+/* Gives structs the library's layout, whatever packing the including file has chosen. */
+#define LFPOOL_PUSH_PACKING _Pragma("pack(push, 8)")
+#define LFPOOL_POP_PACKING _Pragma("pack(pop)")
+
+/* Turns off the warnings that depend on where a header is included: any parameter may hide one of
+ * the includer's globals, and a cast that one platform needs is useless on another. */
+#if defined(__GNUC__) && defined(__cplusplus) && !defined(__clang__)
+#define LFPOOL_ALLOW_USELESS_CASTS _Pragma("GCC diagnostic ignored \"-Wuseless-cast\"")
+#else
+#define LFPOOL_ALLOW_USELESS_CASTS
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define LFPOOL_PUSH_WARNINGS                                                                       \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")                  \
+        LFPOOL_ALLOW_USELESS_CASTS
+#define LFPOOL_POP_WARNINGS _Pragma("GCC diagnostic pop")
+#else
+#define LFPOOL_PUSH_WARNINGS _Pragma("warning(push)") _Pragma("warning(disable : 4459)")
+#define LFPOOL_POP_WARNINGS _Pragma("warning(pop)")
+#endif
+
+/* Every struct and function lies between BEGIN_DECLS and END_DECLS. */
 #ifdef __cplusplus
 #define LFPOOL_BEGIN_DECLS                                                                         \
-    _Pragma("pack(push, 8)") extern "C"                                                            \
+    LFPOOL_PUSH_PACKING LFPOOL_PUSH_WARNINGS extern "C"                                            \
     {
 #define LFPOOL_END_DECLS                                                                           \
     }                                                                                              \
-    _Pragma("pack(pop)")
+    LFPOOL_POP_WARNINGS                                                                            \
+    LFPOOL_POP_PACKING
 #define LFPOOL_CAST(type, value) static_cast<type>(value)
 #define LFPOOL_REINTERPRET(type, value) reinterpret_cast<type>(value)
 #define LFPOOL_NULL nullptr
 #define LFPOOL_ALIGNOF alignof
 #else
-#define LFPOOL_BEGIN_DECLS _Pragma("pack(push, 8)")
-#define LFPOOL_END_DECLS _Pragma("pack(pop)")
+#define LFPOOL_BEGIN_DECLS LFPOOL_PUSH_PACKING LFPOOL_PUSH_WARNINGS
+#define LFPOOL_END_DECLS                                                                           \
+    LFPOOL_POP_WARNINGS                                                                            \
+    LFPOOL_POP_PACKING
 #define LFPOOL_CAST(type, value) ((type)(value))
 #define LFPOOL_REINTERPRET(type, value) ((type)(value))
 #define LFPOOL_NULL NULL
@@ -42,12 +63,13 @@
 #define LFPOOL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LFPOOL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
-#include <intrin.h>
 #define LFPOOL_DETAIL static __forceinline
 #define LFPOOL_LIKELY(condition) (condition)
 #define LFPOOL_UNLIKELY(condition) (condition)
 #define LFPOOL_ASSUME(condition) __assume(condition)
 #endif
+
+LFPOOL_BEGIN_DECLS
 
 /* The position of the lowest set bit. `bits` is not 0. */
 LFPOOL_DETAIL size_t lfpool_lowest_bit(uint64_t bits)
@@ -62,6 +84,8 @@ LFPOOL_DETAIL size_t lfpool_lowest_bit(uint64_t bits)
     return index + 32;
 #endif
 }
+
+LFPOOL_END_DECLS
 
 /* One file of the library defines LFPOOL_EXPORT_INLINES, so each inline call is a symbol too. */
 #ifdef LFPOOL_EXPORT_INLINES

@@ -30,7 +30,7 @@ typedef struct lfpool_stretch {
     /* Sparse. */
     const lfpool_group *group;
     uintptr_t group_objects; /* the address of the group's first object */
-    uint64_t slots;          /* those of the group that are still to visit */
+    uint64_t unvisited;      /* those of the group that are still to visit */
     uint64_t later_groups;   /* which of the groups after it have objects, from bit 0 up */
     uint64_t key;            /* of a plain pool, whose `group` is all zeros; otherwise 0 */
 } lfpool_stretch;
@@ -48,9 +48,9 @@ LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
             return true;
     }
     for (;;) {
-        while (LFPOOL_LIKELY(stretch->slots)) {
-            size_t slot = lfpool_lowest_bit(stretch->slots);
-            stretch->slots &= stretch->slots - 1;
+        while (LFPOOL_LIKELY(stretch->unvisited)) {
+            size_t slot = lfpool_lowest_bit(stretch->unvisited);
+            stretch->unvisited &= stretch->unvisited - 1;
             stretch->object = stretch->group_objects + slot * stride;
             if (LFPOOL_LIKELY(LFPOOL_LOAD(&stretch->group->live, relaxed) >> slot & 1))
                 return true;
@@ -64,7 +64,7 @@ LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
         stretch->later_groups >>= step;
         stretch->group += step;
         stretch->group_objects += step * 64 * stride;
-        stretch->slots = LFPOOL_LOAD(&stretch->group->visible, relaxed);
+        stretch->unvisited = LFPOOL_LOAD(&stretch->group->visible, relaxed);
     }
 }
 
