@@ -5,23 +5,153 @@ set -eu
 
 shared=$1
 static=$2
-strict='-Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror'
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
 fail() {
     echo "headers: $*" >&2
     exit 1
 }
 
-compile_c() { $CC -std=c11 $strict -Wstrict-prototypes -x c -; }
-compile_cxx() { $CXX -std=c++17 $strict -Wold-style-cast -x c++ -; }
+strict='-Iinclude -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual
+    -Wdouble-promotion -Wundef -Werror'
+strict_cxx='-Wold-style-cast -Wzero-as-null-pointer-constant -Wnon-virtual-dtor'
+if $CXX -Wuseless-cast -Werror -fsyntax-only -x c++ /dev/null 2>/dev/null; then
+    strict_cxx="$strict_cxx -Wuseless-cast"
+fi
+
+# Each compiles its standard input, and takes more options.
+compile_c() { $CC -std=c11 $strict -Wstrict-prototypes "$@" -x c -; }
+compile_cxx() { $CXX -std=c++17 $strict $strict_cxx "$@" -x c++ -; }
 
 each_header_compiles_alone() {
     for header in include/lfpool/*.h; do
         for compile in compile_c compile_cxx; do
-            printf '#include <%s>\n' "${header#include/}" | $compile ||
+            printf '#include <%s>\n' "${header#include/}" | $compile -fsyntax-only ||
                 fail "$compile rejects $header"
         done
     done
+}
+
+# Uses the inline C calls, and records the layout of every struct in the headers, of two that the
+# system's headers declare, and of one that follows them.
+c_user() {
+    cat <<'PROGRAM'
+#define LAYOUT(type) sizeof(type), LFPOOL_ALIGNOF(type)
+size_t use_c(lfpool *pool_, lfpool_cache *cache_, lfpool_prefabs *set_, bullet_pool *typed_)
+{
+    size_t count_ = 0;
+    bullet_cursor cursor_ = bullet_pool_iterate(typed_, 0, 1);
+    bullet_pool_release(typed_, bullet_pool_next(&cursor_));
+    bullet_pool_next_run(&cursor_, &count_);
+    lfpool_cache_release(cache_, lfpool_acquire(pool_));
+    lfpool_despawn(set_, lfpool_cache_acquire(cache_));
+    return count_ + lfpool_write_leaks(stderr, pool_);
+}
+extern const size_t layouts[];
+const size_t layouts[] = {LAYOUT(FILE), LAYOUT(max_align_t), LAYOUT(bullet_cursor),
+PROGRAM
+    sed -nE 's/^\} (lfpool_[a-z_]+);.*/LAYOUT(\1),/p' include/lfpool/*.h include/lfpool/*/*.h |
+        grep . || fail 'cannot find the structs'
+    echo '};'
+}
+
+# Instantiates each template, as their warnings appear only then.
+cxx_user() {
+    c_user
+    cat <<'PROGRAM'
+struct job : lfp::pooled { virtual ~job(); };
+struct thing { job task_; float x_; };
+size_t use_cxx(lfp::pool<thing> &plain_, lfp::entity_pool<bullet> &entities_, lfp::config config_)
+{
+    plain_ = lfp::pool<thing>(config_);
+    lfp::cache<thing> cache_(plain_);
+    lfp::owner<const thing> owner_ = cache_.make(job(), 0);
+    plain_.release(plain_.acquire_for_overwrite());
+    lfp::range<bullet> part_ = entities_.part(0, 2);
+    entities_.retire(entities_.handle_of(entities_.acquire_in(part_, 0, 0.5)));
+    for (lfp::run<bullet> run_ : part_.runs())
+        entities_.restore(run_.data(), run_.size());
+    lfp::allocator<thing> allocator_;
+    allocator_.deallocate(allocator_.allocate(1), 1);
+    return plain_.size() + lfp::memory_resource().classes().trim();
+}
+extern const size_t classes[];
+const size_t classes[] = {LAYOUT(lfp::config), LAYOUT(lfp::error), LAYOUT(lfp::cache<thing>),
+    LAYOUT(lfp::iterator<thing>), LAYOUT(lfp::memory_resource), LAYOUT(std::atomic<uint64_t>)};
+PROGRAM
+}
+
+# Compiles a user of one header to assembly, with the text $2 before the header and $3 after it.
+# $1 is c, c-as-cxx or cxx.
+assemble() {
+    case $1 in
+    c) set -- lfpool.h "$2" "$3" c_user compile_c ;;
+    c-as-cxx) set -- lfpool.h "$2" "$3" c_user compile_cxx ;;
+    cxx) set -- lfpool.hpp "$2" "$3" cxx_user compile_cxx ;;
+    esac
+    {
+        printf '%s\n' 'struct bullet { float x_, y_; };' "$2" "#include <lfpool/$1>" \
+            'LFPOOL_TYPED(bullet, struct bullet);' "$3"
+        $4
+    } | $5 -S -o "$work/raw.s"
+    # Local labels are numbered by how many declarations came before.
+    sed -E 's/(\.L[A-Za-z_]*)[0-9_]+/\1/g' "$work/raw.s"
+}
+
+# The surroundings $2 and $3 must draw no warning, and change no code, in the languages $1.
+makes_no_difference() {
+    for language in $1; do
+        [ -f "$work/$language.s" ] || assemble "$language" '' '' >"$work/$language.s"
+        rm -f "$work/raw.s"
+        assemble "$language" "$2" "$3" | cmp -s - "$work/$language.s" ||
+            fail "as $language, the headers are upset by: $2"
+    done
+}
+
+# The text after each header also checks that the includer's own setting came back.
+the_headers_work_wherever_they_are_included() {
+    all='c c-as-cxx cxx'
+    for packing in 1 4; do
+        makes_no_difference "$all" "#pragma pack(push, $packing)" "
+            struct mine { char a_; uint64_t b_; };
+            typedef char is_packed[sizeof(struct mine) == 8 + $packing ? 1 : -1];
+            #pragma pack(pop)"
+    done
+    makes_no_difference 'c-as-cxx cxx' 'extern "C" {' '}'
+    makes_no_difference 'c-as-cxx cxx' '
+        #pragma GCC diagnostic ignored "-Wpragmas"
+        #pragma GCC diagnostic ignored "-Wkeyword-macro"
+        #define new new (__FILE__, __LINE__)
+        #define delete note_delete(__FILE__, __LINE__), delete' '
+        #if !defined new || !defined delete
+        #error the macros were lost
+        #endif'
+    makes_no_difference "$all" 'extern int pool, config, cache, object, count, handle, size, out;' ''
+    # Qt's keywords, and words that <windows.h> takes.
+    makes_no_difference "$all" "$(printf '#define %s\n' slots signals emit near far small)" ''
+}
+
+the_includers_own_warnings_stay_on() {
+    printf '%s\n' '#include <lfpool/lfpool.hpp>' 'int twice;' 'int f(int twice) { return twice; }' |
+        compile_cxx -fsyntax-only 2>&1 | grep -q shadow || fail 'the headers turn -Wshadow off'
+}
+
+# $1 is a statement, which must be refused with a message that matches $2.
+cxx_refuses() {
+    printf '%s\n' '#include <lfpool/lfpool.hpp>' 'struct heavy { ~heavy(); };' \
+        "void f(lfp::pool<int> &plain, lfp::entity_pool<heavy> &entities) { $1; }" |
+        LC_ALL=C $CXX -std=c++17 -Iinclude -fsyntax-only -x c++ - >"$work/errors" 2>&1 &&
+        fail "$1 compiles"
+    grep -q "error.*$2" "$work/errors" || fail "$1 is refused for the wrong reason"
+}
+
+each_kind_of_pool_lacks_the_calls_that_do_not_suit_it() {
+    cxx_refuses 'plain.handle_of(nullptr)' "no member named 'handle_of'"
+    cxx_refuses 'plain.advance(1)' "no member named 'advance'"
+    cxx_refuses 'entities.make()' "no member named 'make'"
+    cxx_refuses 'entities.snapshot(nullptr, 0)' 'must be trivially copyable'
+    cxx_refuses 'entities.restore(nullptr, 0)' 'must be trivially copyable'
 }
 
 typed_program() {
@@ -41,7 +171,8 @@ PROGRAM
 
 # $1 is a call that is right for a bullet. With no warning turned on, a vector must still draw one.
 only_a_bullet_fits() {
-    typed_program bullet "$1" | compile_c || fail "$1 does not compile with a bullet"
+    typed_program bullet "$1" | compile_c -fsyntax-only ||
+        fail "$1 does not compile with a bullet"
     typed_program vector "$1" | LC_ALL=C $CC -std=c11 -Iinclude -fsyntax-only -x c - 2>&1 |
         grep -q 'incompatible pointer type' || fail "$1 draws no diagnostic with a vector"
 }
@@ -52,8 +183,8 @@ mixing_typed_pools_draws_a_diagnostic() {
     only_a_bullet_fits 'bullet_pool_release_n(bullets, &object, 1) == LFPOOL_OK'
     only_a_bullet_fits 'bullet_pool_handle_of(bullets, object) != 0'
     only_a_bullet_fits '(object = bullet_pool_acquire(bullets)) != NULL'
-    typed_program bullet 'bullet_pool_acquire(bullets) != nullptr' | compile_cxx ||
-        fail 'typed pools do not compile as C++'
+    only_a_bullet_fits '(object = bullet_pool_next_run(NULL, NULL)) != NULL'
+    only_a_bullet_fits '(object = bullet_pool_acquire_in(NULL)) != NULL'
 }
 
 each_function_is_a_symbol_even_if_inline() {
@@ -68,6 +199,9 @@ each_function_is_a_symbol_even_if_inline() {
 }
 
 each_header_compiles_alone
+the_headers_work_wherever_they_are_included
+the_includers_own_warnings_stay_on
+each_kind_of_pool_lacks_the_calls_that_do_not_suit_it
 mixing_typed_pools_draws_a_diagnostic
 each_function_is_a_symbol_even_if_inline
 echo 'headers: ok'

@@ -57,16 +57,63 @@ TEST(typed_pools_and_caches_acquire_and_release)
     REQUIRE_EQ(bullet_pool_destroy(pool), 0);
 }
 
-TEST(typed_pools_have_handles_and_iteration)
+TEST(typed_entity_pools_have_handles_and_iteration)
 {
-    bullet_pool *pool = make_bullets(NULL);
-    struct bullet *bullet = bullet_pool_acquire(pool);
+    bullet_pool *pool = make_bullets(&CONFIG(.entities = true));
+    const struct bullet *bullet = bullet_pool_acquire(pool);
     lfpool_handle handle = bullet_pool_handle_of(pool, bullet);
     REQUIRE(bullet_pool_resolve(pool, handle) == bullet);
+    REQUIRE_EQ(bullet_pool_advance(pool, 0), 0);
     bullet_cursor cursor = bullet_pool_iterate(pool, 0, 1);
     REQUIRE(bullet_pool_next(&cursor) == bullet);
     REQUIRE(!bullet_pool_next(&cursor));
-    REQUIRE_EQ(lfpool_retire(bullet_pool_untyped(pool), handle), LFPOOL_OK);
+    REQUIRE_EQ(bullet_pool_retire(pool, handle), LFPOOL_OK);
     REQUIRE(!bullet_pool_resolve(pool, handle));
     bullet_pool_destroy(pool);
+}
+
+TEST(typed_entity_pools_have_timers_and_snapshots)
+{
+    bullet_pool *pool = make_bullets(&CONFIG(.entities = true));
+    lfpool_handle handle = bullet_pool_handle_of(pool, bullet_pool_acquire(pool));
+    REQUIRE_EQ(bullet_pool_release_after(pool, handle, 10), LFPOOL_OK);
+    REQUIRE_EQ(bullet_pool_advance(pool, 3), 0);
+
+    size_t size = bullet_pool_snapshot_size(pool);
+    void *saved = scratch(size, 1);
+    REQUIRE_EQ(bullet_pool_snapshot(pool, saved, size), LFPOOL_OK);
+    REQUIRE_EQ(bullet_pool_advance(pool, 7), 1);
+    REQUIRE_EQ(bullet_pool_restore(pool, saved, size), LFPOOL_OK);
+    REQUIRE_EQ(bullet_pool_now(pool), 3);
+    REQUIRE_EQ(bullet_pool_time_left(pool, handle), 7);
+    bullet_pool_destroy(pool);
+}
+
+/* Spawns ten bullets in one part of two, and returns in how many runs that part gives them. */
+static size_t count_runs(const lfpool_config *config)
+{
+    bullet_pool *pool = make_bullets(config);
+    bullet_cursor cursor = bullet_pool_iterate(pool, 1, 2);
+    for (int i = 0; i < 10; i++)
+        bullet_pool_acquire_in(&cursor)->damage = 1 << i;
+    bullet_pool_advance(pool, 0);
+
+    size_t runs = 0, count;
+    int damage = 0;
+    cursor = bullet_pool_iterate(pool, 1, 2);
+    for (struct bullet *run; (run = bullet_pool_next_run(&cursor, &count)); runs++)
+        for (size_t i = 0; i < count; i++)
+            damage += run[i].damage;
+    REQUIRE(damage == (1 << 10) - 1);
+    bullet_pool_destroy(pool);
+    return runs;
+}
+
+TEST(a_typed_run_is_an_array_of_the_type_even_if_the_config_spaces_objects_out)
+{
+#ifndef UNDER_ASAN
+    REQUIRE_EQ(count_runs(&CONFIG(.entities = true)), 1);
+#endif
+    REQUIRE_EQ(count_runs(&CONFIG(.entities = true, .object_size = 100)), 10);
+    REQUIRE_EQ(count_runs(&CONFIG(.entities = true, .alignment = 128)), 10);
 }

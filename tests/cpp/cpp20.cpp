@@ -1,5 +1,6 @@
-/* Built as C++20: coroutine frames from pools. */
+/* Built as C++20: coroutine frames from pools, and pools as ranges. */
 #include <coroutine>
+#include <ranges>
 
 #include "support.hpp"
 
@@ -45,6 +46,10 @@ __attribute__((noinline)) task count_later(void *counter)
 
 } // namespace
 
+static_assert(std::ranges::forward_range<lfp::pool<point>>);
+static_assert(std::ranges::forward_range<const lfp::entity_pool<point>>);
+static_assert(std::ranges::contiguous_range<lfp::run<point>>);
+
 TEST(a_coroutine_frame_comes_from_a_pool_and_may_end_on_another_thread)
 {
     int counter = 0;
@@ -62,4 +67,12 @@ TEST(a_large_coroutine_frame_comes_from_the_heap)
     ck_assert_uint_eq(global_blocks(), 0);
     large.frame.resume();
     ck_assert_int_eq(counter, 1);
+}
+
+TEST(the_length_of_an_entity_pool_as_a_range_leaves_out_new_entities)
+{
+    lfp::entity_pool<point> pool;
+    ck_assert(pool.acquire() && std::ranges::distance(pool) == 0);
+    pool.advance(0);
+    ck_assert_int_eq(std::ranges::distance(pool), 1);
 }

@@ -1,6 +1,5 @@
-/* When destructors run: each way to end, owners, constructors that throw, and re-entry. */
-#include <thread>
-
+/* When destructors run, in both kinds of pool: each way to end, constructors that throw, and
+ * re-entry. */
 #include "support.hpp"
 
 namespace
@@ -76,10 +75,10 @@ TEST(a_refused_release_destroys_nothing)
     ck_assert(counts.destroyed == 1 && misuses == 3);
 }
 
-TEST(an_object_with_a_handle_is_destroyed_by_advance)
+TEST(an_entity_is_destroyed_by_advance)
 {
     census counts;
-    lfp::pool<counted> pool;
+    lfp::entity_pool<counted> pool;
     lfp::handle<counted> retired = pool.handle_of(pool.acquire(counts));
     lfp::handle<counted> released = pool.handle_of(pool.acquire(counts));
     ck_assert_int_eq(pool.retire(retired), LFPOOL_OK);
@@ -93,7 +92,7 @@ TEST(an_object_with_a_handle_is_destroyed_by_advance)
 TEST(a_timer_destroys_its_object_when_it_is_due)
 {
     census counts;
-    lfp::pool<counted> pool(capped(2, 5));
+    lfp::entity_pool<counted> pool(capped(2, 5));
     ck_assert_ptr_nonnull(pool.acquire(counts));
     ck_assert_int_eq(pool.release_after(pool.handle_of(pool.acquire(counts)), 2), LFPOOL_OK);
     for (int tick = 1; tick <= 6; tick++) {
@@ -105,47 +104,85 @@ TEST(a_timer_destroys_its_object_when_it_is_due)
 TEST(clear_assignment_and_destruction_destroy_live_and_retired_objects)
 {
     census counts;
-    auto populate = [&counts](lfp::pool<counted> &pool) {
+    auto populate = [&counts](lfp::entity_pool<counted> &pool) {
         ck_assert_ptr_nonnull(pool.acquire(counts));
         pool.retire(pool.handle_of(pool.acquire(counts)));
         pool.release(pool.acquire(counts));
     };
     {
-        lfp::pool<counted> pool;
+        lfp::entity_pool<counted> pool;
         populate(pool);
-        ck_assert_uint_eq(pool.clear(), 2);
+        ck_assert_uint_eq(pool.clear(), 3);
         ck_assert_int_eq(counts.destroyed, 3);
         populate(pool);
-        pool = lfp::pool<counted>();
+        pool = lfp::entity_pool<counted>();
         ck_assert_int_eq(counts.destroyed, 6);
         populate(pool);
     }
     ck_assert(counts.constructed == 9 && counts.destroyed == 9);
 }
 
-TEST(a_slot_from_the_c_api_gets_no_destructor)
+template <class Pool>
+static void check_slot_from_the_c_api()
 {
     census counts;
-    lfp::pool<counted> pool(capped(1));
+    Pool pool(capped(1));
     pool.release(pool.acquire(counts));
+    lfpool_advance(pool.untyped(), 0);
     ck_assert_ptr_nonnull(lfpool_acquire(pool.untyped()));
     ck_assert_uint_eq(pool.clear(), 1);
     ck_assert_int_eq(counts.destroyed, 1);
 }
 
-TEST(an_owner_releases_once_wherever_it_and_its_pool_move)
+TEST(a_slot_from_the_c_api_gets_no_destructor)
+{
+    check_slot_from_the_c_api<lfp::pool<counted>>();
+    check_slot_from_the_c_api<lfp::entity_pool<counted>>();
+}
+
+TEST(a_release_through_the_c_api_runs_the_destructor)
 {
     census counts;
-    lfp::pool<counted> first, second;
-    lfp::owner<counted> one = first.make(counts), two = second.make(counts);
-    lfp::pool<counted> moved = std::move(second);
-    one = std::move(two);
-    ck_assert(counts.destroyed == 1 && first.stats().in_use == 0 && moved.owns(&*one));
-    std::swap(one, one);
-    lfp::owner<counted> adopter(moved, one.detach());
-    ck_assert(!one && adopter.get() && counts.destroyed == 1);
-    std::thread([](lfp::owner<counted>) {}, std::move(adopter)).join();
-    ck_assert(counts.destroyed == 2 && moved.stats().in_use == 0);
+    lfp::pool<counted> pool;
+    ck_assert_int_eq(lfpool_release(pool.untyped(), pool.acquire(counts)), LFPOOL_OK);
+    ck_assert_int_eq(counts.destroyed, 1);
+}
+
+TEST(a_destructor_that_releases_its_own_object_is_refused)
+{
+    struct selfish {
+        lfp::pool<selfish> &pool;
+        lfpool_result &second;
+
+        ~selfish() // NOLINT(misc-no-recursion)
+        {
+            second = pool.release(this);
+        }
+    };
+    lfpool_result second = LFPOOL_OK;
+    lfp::pool<selfish> pool;
+    ck_assert_int_eq(pool.release(pool.acquire(pool, second)), LFPOOL_OK);
+    ck_assert(second == LFPOOL_NOT_LIVE && pool.empty());
+}
+
+TEST(a_pool_may_be_assigned_from_one_inside_its_own_objects)
+{
+    struct node {
+        counted member;
+        lfp::pool<node> children;
+
+        explicit node(census &counts) : member(counts)
+        {
+        }
+    };
+    census counts;
+    lfp::pool<node> root;
+    node *child = root.acquire(counts), *grandchild = child->children.acquire(counts);
+    root = std::move(child->children);
+    ck_assert(counts.destroyed == 1 && root.owns(grandchild) && root.size() == 1);
+    lfp::pool<node> &same = root;
+    root = std::move(same);
+    ck_assert(counts.destroyed == 1 && root.owns(grandchild));
 }
 
 TEST(a_constructor_that_throws_loses_no_slot_and_gets_no_destructor)
@@ -176,10 +213,10 @@ TEST(a_trivially_destructible_type_loses_no_slot_either)
 TEST(under_lifetime_a_failed_slot_returns_at_the_next_advance)
 {
     census counts;
-    lfp::pool<fragile> pool(capped(1, 10));
+    lfp::entity_pool<fragile> pool(capped(1, 10));
     ck_assert(throws(pool, counts, fail));
     ck_assert(pool.begin() == pool.end());
-    std::thread([&pool] { pool.advance(1); }).join();
+    on_threads(1, [&pool](std::size_t) { pool.advance(1); });
     ck_assert_int_eq(counts.destroyed, 1);
     ck_assert_ptr_nonnull(pool.acquire(counts, succeed));
     ck_assert_uint_eq(pool.advance(9), 0);
@@ -187,10 +224,46 @@ TEST(under_lifetime_a_failed_slot_returns_at_the_next_advance)
     ck_assert_int_eq(counts.destroyed, 2);
 }
 
+/* Slots change between the two outcomes, so a mark left over from an earlier object would show. */
+TEST(only_the_entities_whose_constructors_finished_are_destroyed)
+{
+    census counts;
+    lfp::entity_pool<fragile> pool;
+    lfp::cache<fragile> cache(pool);
+    for (int round = 0; round < 4; round++) {
+        lfp::range<fragile> part = pool.part(0, 1);
+        for (int i = round; i < round + 200; i++) {
+            auto step = [i](fragile *) {
+                if (i % 2)
+                    throw refusal();
+            };
+            REQUIRE(throws(pool, counts, step) == (i % 2 == 1));
+            REQUIRE(throws(cache, counts, step) == (i % 2 == 1));
+            throws_a<refusal>([&] { pool.release(pool.acquire_in(part, counts, step)); });
+        }
+        ck_assert_int_eq(counts.destroyed, 600 * round + 300);
+        ck_assert_uint_eq(round < 2 ? pool.advance(1) : pool.clear(), 600);
+        ck_assert_int_eq(counts.destroyed, 600 * round + 600);
+    }
+}
+
+TEST(an_entity_that_its_constructor_retires_is_destroyed_if_that_finishes)
+{
+    census counts;
+    lfp::entity_pool<fragile> pool;
+    ck_assert_ptr_nonnull(pool.acquire(counts, [&pool](fragile *self) { pool.release(self); }));
+    ck_assert(throws(pool, counts, [&pool](fragile *self) {
+        pool.release(self);
+        throw refusal();
+    }));
+    ck_assert_uint_eq(pool.advance(0), 2);
+    ck_assert(counts.constructed == 2 && counts.destroyed == 2);
+}
+
 TEST(a_handle_that_a_failed_constructor_took_is_stale)
 {
     census counts;
-    lfp::pool<fragile> pool;
+    lfp::entity_pool<fragile> pool;
     lfp::handle<fragile> leaked;
     ck_assert(throws(pool, counts, [&](fragile *self) {
         leaked = pool.handle_of(self);
@@ -249,17 +322,21 @@ TEST(a_destructor_may_acquire_except_while_its_pool_goes)
     ck_assert_int_eq(refused, 2);
 }
 
-TEST(threads_that_throw_and_release_at_once_keep_the_count)
+template <class Pool>
+static void check_threads_that_throw(std::size_t cap)
 {
     census counts;
-    lfp::pool<fragile> pool(capped(4));
-    std::thread workers[4];
-    for (std::thread &worker : workers)
-        worker = std::thread([&] {
-            for (int i = 0; i < 1000; i++)
-                i % 3 ? throws(pool, counts, succeed) : throws(pool, counts, fail);
-        });
-    for (std::thread &worker : workers)
-        worker.join();
+    Pool pool(capped(cap));
+    on_threads(4, [&](std::size_t) {
+        for (int i = 0; i < 1000; i++)
+            i % 3 ? throws(pool, counts, succeed) : throws(pool, counts, fail);
+    });
+    lfpool_advance(pool.untyped(), 0);
     ck_assert(counts.constructed == 4000 && counts.destroyed == 4000);
+}
+
+TEST(threads_that_throw_and_release_at_once_keep_the_count)
+{
+    check_threads_that_throw<lfp::pool<fragile>>(4);
+    check_threads_that_throw<lfp::entity_pool<fragile>>(4000);
 }

@@ -37,6 +37,16 @@ TEST(pools_caches_and_owners_need_no_exceptions)
     ck_assert(counts.constructed == 1 && counts.destroyed == 1);
 }
 
+TEST(entity_pools_need_no_exceptions)
+{
+    census counts;
+    lfpool_result made_pool = LFPOOL_NO_MEMORY, made_cache = LFPOOL_NO_MEMORY;
+    lfp::entity_pool<local> pool(capped(1, 1), made_pool);
+    lfp::cache<local> cache(pool, made_cache);
+    ck_assert(made_pool == LFPOOL_OK && made_cache == LFPOOL_OK);
+    ck_assert(cache.acquire(counts) && pool.advance(1) == 1 && counts.destroyed == 1);
+}
+
 TEST(the_adapters_need_no_exceptions)
 {
     struct job : lfp::pooled {

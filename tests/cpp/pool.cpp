@@ -1,17 +1,13 @@
-/* Construction, types, handles, caches and iteration. */
+/* Plain pools, and what both kinds share: construction, configs, caches and iteration. */
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "support.hpp"
 
 static_assert(!std::is_copy_constructible_v<lfp::pool<point>>);
 static_assert(!std::is_copy_constructible_v<lfp::cache<point>>);
-static_assert(!std::is_copy_constructible_v<lfp::owner<point>>);
 static_assert(std::is_nothrow_move_assignable_v<lfp::cache<point>>);
-static_assert(!std::is_convertible_v<lfp::handle<point>, lfp::handle<counted>>);
-static_assert(!std::is_convertible_v<lfpool_handle, lfp::handle<point>>);
-static_assert(std::is_trivially_copyable_v<lfp::handle<point>>);
-static_assert(sizeof(lfp::handle<point>) == sizeof(lfpool_handle));
 static_assert(
     std::is_same_v<decltype(*std::declval<const lfp::pool<point> &>().begin()), const point &>);
 
@@ -31,6 +27,45 @@ TEST(acquire_builds_an_aggregate_and_zeroes_it_by_default)
     pool.release(first);
     point *zeroed = pool.acquire();
     ck_assert(zeroed->x == 0 && zeroed->y == 0);
+}
+
+TEST(arguments_may_narrow_to_the_members_of_an_aggregate)
+{
+    struct sprite {
+        struct {
+            float x, y;
+        } position;
+        std::uint8_t layer;
+        std::string name;
+        int &frames;
+        unsigned unset;
+    };
+    int frames = 0;
+    lfp::pool<sprite> pool;
+    sprite *made = pool.acquire(0, 1.5, 7, "bat", frames);
+    ck_assert(made->position.x == 0 && made->position.y == 1.5f && made->layer == 7);
+    ck_assert(made->name == "bat" && &made->frames == &frames && made->unset == 0);
+}
+
+TEST(size_counts_the_live_objects)
+{
+    lfp::pool<point> pool;
+    ck_assert(pool.empty());
+    point *first = pool.acquire();
+    ck_assert(pool.acquire() && pool.size() == 2 && !pool.empty());
+    pool.release(first);
+    ck_assert_uint_eq(pool.size(), 1);
+}
+
+TEST(a_plain_pool_refuses_the_settings_of_timers)
+{
+    lfp::config timed = capped(10, 5), expiring;
+    expiring.expire = [](void *, void *) {};
+    for (const lfp::config &config : {timed, expiring}) {
+        lfpool_result result = LFPOOL_OK;
+        ck_assert(!lfp::pool<point>(config, result) && result == LFPOOL_NOT_ENTITIES);
+        ck_assert_uint_eq(lfp::pool<point>::memory_size(config), 0);
+    }
 }
 
 TEST(an_exhausted_pool_leaves_the_arguments_alone)
@@ -62,8 +97,10 @@ template <class T>
 static void check_alignment()
 {
     lfp::pool<T> pool;
+    lfp::entity_pool<T> entities;
     for (int i = 0; i < 40; i++)
-        REQUIRE(is_aligned(pool.acquire(), alignof(T)));
+        REQUIRE(is_aligned(pool.acquire(), alignof(T)) &&
+                is_aligned(entities.acquire(), alignof(T)));
 }
 
 TEST(over_aligned_types_are_aligned)
@@ -91,19 +128,26 @@ TEST(a_bad_config_throws_its_result)
     }
 }
 
-TEST(a_pool_fits_the_buffer_that_it_asks_for)
+template <class Pool>
+static void check_buffer()
 {
     census counts;
     lfp::config config = capped(100);
-    std::vector<char> buffer(lfp::pool<counted>::memory_size(config), 1);
+    std::vector<char> buffer(Pool::memory_size(config), 1);
     config.memory = buffer.data();
     config.memory_size = buffer.size();
-    lfp::pool<counted> pool(config);
+    Pool pool(config);
     while (counted *object = pool.acquire(counts))
         ck_assert_uint_lt(reinterpret_cast<std::uintptr_t>(object) -
                               reinterpret_cast<std::uintptr_t>(buffer.data()),
                           buffer.size());
     ck_assert_int_eq(counts.constructed, 100);
+}
+
+TEST(a_pool_fits_the_buffer_that_it_asks_for)
+{
+    check_buffer<lfp::pool<counted>>();
+    check_buffer<lfp::entity_pool<counted>>();
 }
 
 TEST(reserve_and_trim_run_no_constructor_or_destructor)
@@ -116,21 +160,6 @@ TEST(reserve_and_trim_run_no_constructor_or_destructor)
     ck_assert_uint_gt(pool.trim(), 0);
     ck_assert(pool.owns(kept));
     ck_assert(counts.constructed == 1 && counts.destroyed == 0);
-}
-
-TEST(a_handle_stays_stale_after_its_slot_is_reused)
-{
-    lfp::pool<point> pool(capped(1));
-    point *object = pool.acquire();
-    lfp::handle<point> old = pool.handle_of(object);
-    ck_assert(old && old == pool.handle_of(object) && !lfp::handle<point>());
-    ck_assert_ptr_eq(std::as_const(pool).resolve(old), object);
-    pool.retire(old);
-    pool.advance(0);
-    lfp::handle<point> fresh = pool.handle_of(pool.acquire());
-    ck_assert(fresh != old && pool.resolve(fresh) == object && !pool.resolve(old));
-    std::hash<lfp::handle<point>> hash;
-    ck_assert_uint_ne(hash(fresh), hash(old));
 }
 
 TEST(objects_and_owners_outlive_their_cache)
@@ -174,4 +203,16 @@ TEST(a_copy_of_an_iterator_keeps_its_place)
     auto behind = ahead++;
     ck_assert_int_eq(behind->x + ahead->x, 3);
     ck_assert(++behind == ahead && ++ahead == pool.end());
+}
+
+TEST(every_run_of_a_plain_pool_has_one_object)
+{
+    lfp::pool<point> pool;
+    ck_assert(pool.acquire(1, 0) && pool.acquire(2, 0));
+    int sum = 0;
+    for (lfp::run<point> run : pool.part(0, 1).runs()) {
+        ck_assert_uint_eq(run.size(), 1);
+        sum += run[0].x;
+    }
+    ck_assert_int_eq(sum, 3);
 }

@@ -1,0 +1,182 @@
+/* How a T is constructed in a slot, and how its destructor comes to run exactly once.
+ *
+ * The destructor is the pool's reset hook, so it runs however the object ends. It must not run for
+ * a slot whose constructor threw, or one that was acquired through the C API. So a slot is marked
+ * when its constructor finishes: in a plain pool by a byte after the object, and in an entity pool
+ * by a bit on the side. A trivially destructible type needs neither hook nor mark. */
+#ifndef LFPOOL_CPP_SLOT_HPP
+#define LFPOOL_CPP_SLOT_HPP
+
+#include <new>
+
+#include "config.hpp"
+
+namespace lfp::detail
+{
+
+enum class pool_kind : bool { plain, entity };
+
+/* Asks for default-initialisation, in place of constructor arguments. */
+struct for_overwrite {
+};
+
+/* NOLINTBEGIN(misc-no-recursion): constructors and destructors may use their own pool. */
+
+/* The arguments were forwarded, so a constant such as 0 is a mere int by now. They convert as
+ * quietly as in std::make_unique, even where they narrow to an aggregate's members. */
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnarrowing"
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wfloat-conversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#pragma GCC diagnostic ignored "-Wdouble-promotion"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#endif
+template <class T, class... Args>
+LFPOOL_HOT T *construct(void *place, Args &&...args)
+{
+    if constexpr (std::is_aggregate_v<T> && !std::is_constructible_v<T, Args...>)
+        return ::new (place) T{std::forward<Args>(args)...}; // NOLINT(*-narrowing-conversions)
+    else
+        return ::new (place) T(std::forward<Args>(args)...);
+}
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
+template <class T>
+LFPOOL_HOT T *construct(void *place, for_overwrite)
+{
+    return ::new (place) T;
+}
+
+template <class T>
+class slot
+{
+    static_assert(std::is_object_v<T> && !std::is_array_v<T> && !std::is_const_v<T> &&
+                      !std::is_volatile_v<T>,
+                  "a pool holds plain object types: wrap an array in std::array");
+    static_assert(std::is_nothrow_destructible_v<T>, "the destructor must be public and noexcept");
+
+public:
+    static lfpool_config describe(const config &settings, pool_kind kind) noexcept
+    {
+        lfpool_config untyped = {};
+        untyped.name = settings.name;
+        untyped.object_size = sizeof(T);
+        untyped.alignment = alignof(T);
+        untyped.initial_objects = settings.initial_objects;
+        untyped.max_objects = settings.max_objects;
+        untyped.lifetime = settings.lifetime;
+        untyped.memory = settings.memory;
+        untyped.memory_size = settings.memory_size;
+        untyped.on_misuse = settings.on_misuse;
+        untyped.context = settings.context;
+        untyped.entities = kind == pool_kind::entity;
+        untyped.expire = settings.expire;
+        if constexpr (needs_destroying) {
+            untyped.object_size += untyped.entities ? 0 : sizeof(bool);
+            untyped.reset = untyped.entities ? destroy : destroy_if_marked;
+        }
+        return untyped;
+    }
+
+    static lfpool_result create_pool(const config &settings, pool_kind kind, lfpool **out) noexcept
+    {
+        lfpool_config described = describe(settings, kind);
+        lfpool_result result = lfpool_create(&described, out);
+        if (result == LFPOOL_OK && described.entities && described.reset)
+            lfpool_detail_use_marks(*out);
+        return result;
+    }
+
+    /* Builds a T in `place`, which is fresh from `home`, or null. */
+    template <class... Args>
+    LFPOOL_HOT static T *fill(lfpool *home, pool_kind kind, void *place, Args &&...args)
+    {
+        if (LFPOOL_UNLIKELY(!place))
+            return nullptr;
+        rollback unless_finished{home, place};
+        T *object = detail::construct<T>(place, std::forward<Args>(args)...);
+        unless_finished.place = nullptr;
+        if (needs_destroying && kind == pool_kind::entity)
+            lfpool_detail_mark(home, place);
+        else if (needs_destroying)
+            mark_of(place) = true;
+        return object;
+    }
+
+    LFPOOL_HOT static lfpool_result release(lfpool *to, T *object)
+    {
+        if constexpr (needs_destroying)
+            return destroy_and_release(lfpool_own_cache(to), object, to);
+        else
+            return lfpool_release(to, object);
+    }
+    LFPOOL_HOT static lfpool_result release(lfpool_cache *to, T *object)
+    {
+        if constexpr (needs_destroying)
+            return destroy_and_release(reinterpret_cast<lfpool_cache_head *>(to), object, nullptr);
+        else
+            return lfpool_cache_release(to, object);
+    }
+
+private:
+    static constexpr bool needs_destroying = !std::is_trivially_destructible_v<T>;
+
+    /* It never releases through an explicit cache, which a constructor that moved its fiber to
+     * another thread has left behind. */
+    struct rollback {
+        lfpool *home;
+        void *place;
+
+        LFPOOL_HOT ~rollback()
+        {
+            if (place)
+                lfpool_release(home, place);
+        }
+    };
+
+    /* A plain pool's mark is a byte after the object. It is false in every free slot, because a new
+     * slot is zeroed and the pool never writes to it. */
+    static bool &mark_of(void *place) noexcept
+    {
+        return static_cast<bool *>(place)[sizeof(T)];
+    }
+
+    static void destroy(void *place, void * /* context */) noexcept
+    {
+        static_cast<T *>(place)->T::~T();
+    }
+
+    static void destroy_if_marked(void *place, void *context) noexcept
+    {
+        if (LFPOOL_LIKELY(std::exchange(mark_of(place), false)))
+            destroy(place, context);
+    }
+
+    /* What the library does for a pool with a reset hook, but with the hook inline. An explicit
+     * cache passes no pool. An entity always takes the slow path, which retires it. */
+    LFPOOL_HOT static lfpool_result destroy_and_release(lfpool_cache_head *through, void *place,
+                                                        lfpool *to)
+    {
+        if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, place)))
+            return lfpool_detail_release(through, place, to);
+#ifdef __GNUC__
+        /* Hides where the pointer came from. gcc cannot tell that null and stack addresses never
+         * get here, and would warn of them. */
+        __asm__("" : "+r"(place));
+#endif
+        destroy_if_marked(place, nullptr);
+        lfpool_finish_release(through, !to, place);
+        return LFPOOL_OK;
+    }
+};
+
+/* NOLINTEND(misc-no-recursion) */
+
+} // namespace lfp::detail
+
+#endif
