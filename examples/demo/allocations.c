@@ -1,7 +1,8 @@
-/* The linker's --wrap sends each call of a COUNTED function here, from the demo and from the static
- * library alike. demo.mk reads the names from this file. */
+/* Counts calls for memory. The linker's --wrap sends each call of a COUNTED function here, from the
+ * demo and from the static library alike. examples.mk reads the names from this file. */
 #include "allocations.h"
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
 /* One for each thread, as a shared counter would slow the malloc run down. */
@@ -27,7 +28,7 @@ COUNTED(mmap, void *, (void *start, size_t size, int access, int flags, int file
 static void contribute(void *total, size_t index, size_t worker)
 {
     (void)index, (void)worker;
-    /* Relaxed: the join orders it. */
+    /* Relaxed: the total is read only after the job system has joined the workers. */
     atomic_fetch_add_explicit((_Atomic uint64_t *)total, calls, memory_order_relaxed);
 }
 

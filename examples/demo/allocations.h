@@ -4,7 +4,7 @@
 
 #include "jobs.h"
 
-/* Those that all the workers have made so far. */
+/* Returns how many such calls all the workers have made so far. */
 uint64_t allocations_count(struct jobs *jobs, size_t workers);
 
 #endif

@@ -1,3 +1,4 @@
+/* The window, its font and its screenshots, through SDL. */
 #include "canvas.h"
 
 #include <SDL2/SDL_image.h>
@@ -34,7 +35,7 @@ static TTF_Font *open_font(void)
 struct canvas canvas_open(const char *title, int width, int height)
 {
     need(SDL_Init(SDL_INIT_VIDEO) == 0 && TTF_Init() == 0, "start SDL");
-    /* SDL's last resort, on which the viewer would run for ever unseen. */
+    /* With no display, SDL falls back to this driver, and the viewer would run unseen. */
     if (SDL_strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0)
         errx(EXIT_FAILURE, "there is no display to open a window on");
     struct canvas canvas = {.font = open_font()};

@@ -14,7 +14,7 @@ struct canvas {
 struct canvas canvas_open(const char *title, int width, int height);
 void canvas_close(struct canvas *canvas);
 
-/* For the shapes that follow. */
+/* Sets the colour of the shapes that are drawn next. */
 void canvas_colour(const struct canvas *canvas, SDL_Color colour);
 
 __attribute__((format(printf, 5, 6))) void canvas_print(const struct canvas *canvas, int x, int y,

@@ -1,74 +1,151 @@
 #!/bin/sh
 # Checks the demo's promises at a small size. Usage: demo-check.sh PATH-OF-DEMO
 set -eu
-demo=$1
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+demo=$(realpath "$1")
+# shellcheck source=examples/demo/check.sh
+. "$(dirname "$0")/check.sh"
+cd "$scratch"
 
-# check PROMISE COMMAND...
-check() {
-    promise=$1
-    shift
-    "$@" || { echo "FAILED: $promise" >&2; exit 1; }
-    echo "ok: $promise"
-}
-
-# play NAME OPTION...: the frames reach past the first level change.
+# play NAME OPTION...: after 240 ticks of warm-up, 300 frames reach past the first change of level.
 play() {
     name=$1
     shift
-    "$demo" --bullets 1000 --frames 330 "$@" >"$scratch/$name"
+    "$demo" --bullets 3000 --frames 300 "$@" >"$name.out"
 }
 
-# on_pools, on_malloc NAME LABEL: a figure from that run's last table.
-on_pools() { awk -v row="^$2 " '$0 ~ row { print $(NF - 1) }' "$scratch/$1"; }
-on_malloc() { awk -v row="^$2 " '$0 ~ row { print $NF }' "$scratch/$1"; }
+# figure RUN LABEL COLUMN: a figure from the run's results. Column 1 is lfpool, and 2 is malloc.
+figure() { awk -F '  +' -v label="$2" -v n="$3" '$1 == label { print $(n + 1) }' "$1.out"; }
+allocations() { figure "$1" 'system allocations after warm-up' "$2"; }
+checksums() {
+    echo "$(figure "$1" 'game checksum' 1) $(figure "$1" 'checksum with handles and order' 1)"
+}
 
 # refused STATUS MESSAGE OPTION...
 refused() {
     expected=$1 message=$2 status=0
     shift 2
-    "$demo" "$@" >/dev/null 2>"$scratch/error" || status=$?
-    [ "$status" = "$expected" ] && grep -qF -- "$message" "$scratch/error"
+    error=$("$demo" "$@" 2>&1 >/dev/null) || status=$?
+    [ "$status" = "$expected" ] && echo "$error" | grep -qF -- "$message"
 }
 
-trace_has() { [ "$(jq "$1" "$scratch/trace.json")" = true ]; }
+trace_has() { [ "$(jq "$1" trace.json)" = true ]; }
 
-play 1 --workers 1
-play 2 --workers 2 --trace "$scratch/trace.json"
-play 8 --workers 8
-play cold --workers 2 --no-prewarm
+# Determinism
+play 1-worker --workers 1
+play 2-workers --workers 2 --trace trace.json
+play 8-workers --workers 8
+play no-prewarm --workers 2 --no-prewarm
+play rollback --workers 2 --rollback 3
+play first-half --workers 2 --frames 100 --save half.save
+play loaded --workers 1 --frames 200 --load half.save --save 1.save
+play loaded-with-rollback --workers 8 --frames 200 --load half.save --save 8.save --rollback 2 \
+    --no-prewarm
+play growing --workers 1 --bullets 20000 --frames 1 --no-prewarm
 play reseeded --workers 1 --seed 2
 
-checksum=$(on_malloc 1 checksum)
-check "bullets hit, and drones are destroyed" [ "$(on_pools 1 'drones destroyed')" -gt 0 ]
-check "the seed changes the checksum" [ "$(on_pools reseeded checksum)" != "$checksum" ]
-for run in 1 2 8 cold; do
-    check "run $run has the same checksum, on pools and on malloc" \
-        [ "$(on_pools $run checksum) $(on_malloc $run checksum)" = "$checksum $checksum" ]
+expected=$(checksums 1-worker)
+echo "checksums of the game, and with handles and order: $expected"
+check "both checksums are printed" [ ${#expected} -eq 33 ]
+for event in splits hits 'drones destroyed'; do
+    check "the game has $event" [ "$(figure 1-worker "$event" 1)" -gt 0 ]
 done
-
-for run in 1 2 8; do
-    check "run $run makes no system allocation after warm-up" \
-        [ "$(on_pools $run 'system allocations')" -eq 0 ]
+check "the seed changes the checksums" [ "$(checksums reseeded)" != "$expected" ]
+for run in 2-workers 8-workers no-prewarm rollback loaded loaded-with-rollback; do
+    check "$run has the same checksums" [ "$(checksums $run)" = "$expected" ]
 done
-check "the count sees malloc" [ "$(on_malloc 1 'system allocations')" -gt 0 ]
-check "the count sees a pool grow" [ "$(on_pools cold 'system allocations')" -gt 0 ]
+for run in 1-worker 2-workers 8-workers; do
+    check "$run plays the same game on malloc" \
+        [ "$(figure $run 'game checksum' 2)" = "${expected% *}" ]
+done
+# The first two frames can go back by only 1 and 2 ticks.
+check "rollback plays each tick 3 more times" \
+    [ "$(figure rollback 'ticks played' 1)" -eq $((540 * 4 - 3)) ]
+check "a loaded game plays only the rest" [ "$(figure loaded 'ticks played' 1)" -eq 200 ]
+check "runs from one saved game save the same bytes" cmp 1.save 8.save
 
-check "the trace has a slice for each frame" trace_has 'map(select(.ph == "X")) | length == 510'
+# Memory and the trace
+for run in 1-worker 2-workers 8-workers; do
+    check "$run makes no system allocation after warm-up" [ "$(allocations $run 1)" -eq 0 ]
+done
+check "the count sees malloc" [ "$(allocations 1-worker 2)" -gt 0 ]
+check "the count sees a pool grow" [ "$(figure growing 'system allocations in warm-up' 1)" -gt 0 ]
+check "the trace has a slice for each frame" trace_has 'map(select(.ph == "X")) | length == 540'
 check "the trace has each pool's counts for each frame" trace_has '
     map(select(.ph == "C" and .args.in_use + .args.cached <= .args.total))
-    | group_by(.name) | map(length) == [range(6) | 510]'
-check "the trace shows the level change" trace_has '
-    map(select(.name == "pellet").args.in_use) | .[479] > 500 and .[480] < 100'
+    | group_by(.name) | map(length) == [range(6) | 540]'
+check "the trace shows the change of level" trace_has '
+    map(select(.name == "pellet").args.in_use) | .[479] > 1500 and .[480] < 100'
 
-"$demo" --help >"$scratch/help"
-check "--help lists the options" grep -q -- --workers "$scratch/help"
+# Bad saved games. The header is 32 bytes, with the version at 16 and the CRC at 20. In the state
+# that follows it, the number of bullets is at 0 and the first snapshot is at 200.
+
+# altered OFFSET: copies half.save to bad.save, with standard input written over it at OFFSET.
+altered() {
+    cp half.save bad.save
+    dd of=bad.save bs=1 seek="$1" conv=notrunc status=none
+}
+
+# Gives bad.save a correct CRC, which is the last but one word of a gzip stream.
+correct_crc() {
+    tail -c +33 bad.save | gzip | tail -c 8 | head -c 4 >crc
+    dd if=crc of=bad.save bs=1 seek=20 conv=notrunc status=none
+}
+
+load_says() { check "a load says: $1" refused 1 "cannot load bad.save: $1" --load bad.save; }
+
+load_says "No such file"
+mkdir bad.save
+load_says "it is not a regular file"
+rmdir bad.save
+: >bad.save
+load_says "it is empty"
+cp trace.json bad.save
+load_says "it is not a game that this demo saved"
+head -c 20 half.save >bad.save
+load_says "it is cut short, within its header"
+head -c -7 half.save >bad.save
+load_says "it is cut short: 7 bytes are missing"
+cat half.save - >bad.save <<END
+tail
+END
+load_says "it is damaged: 5 bytes follow its end"
+printf '\002' | altered 16
+load_says "it has version 2 of the format"
+printf damage | altered 5000
+load_says "it is damaged: its contents do not match their CRC"
+printf damage | altered 32
+correct_crc
+load_says "it is damaged: the sizes in it are impossible"
+printf damage | altered $((32 + 200))
+correct_crc
+check "a load gives lfpool's reason to refuse a snapshot" refused 1 snapshot --load bad.save
+check "a load refuses another seed" refused 2 "saved with --seed 1, not 2" --load half.save --seed 2
+
+# Failed saves
+save_is_refused() { refused 1 "cannot save $1: $2" --load half.save --frames 1 --save "$1"; }
+save_is_too_large() (ulimit -f 8 && save_is_refused saves/game "File too large")
+mkdir saves
+cp half.save saves/game
+check "a save that fails part way is reported" save_is_too_large
+check "it leaves the earlier file as it was" cmp half.save saves/game
+check "it leaves no other file" [ "$(ls saves)" = game ]
+check "a save into a missing directory is reported" save_is_refused none/game "No such file"
+check "a save over a directory is refused" save_is_refused saves "it is not a regular file"
+ln -s saves/game link
+chmod 640 saves/game
+play through-link --frames 200 --load link --save link
+check "a save through a link replaces its target" cmp 1.save saves/game
+check "it keeps the file's permissions" [ "$(stat -c %a saves/game)" = 640 ]
+
+# Options
+"$demo" --help >help
+check "--help lists the options" grep -q -- --rollback help
 check "no workers is refused" refused 2 "--workers must be from 1 to 64" --workers 0
 check "negative bullets are refused" refused 2 "--bullets must be from" --bullets=-5
 check "no frames is refused" refused 2 "--frames must be from" --frames 0
+check "a negative rollback is refused" refused 2 "--rollback must be from 0" --rollback=-1
 check "a word for a number is refused" refused 2 "invalid numeric value" --seed many
 check "a missing value is refused" refused 2 "missing argument" --trace
 check "an unknown option is refused" refused 2 "--fast: unknown option" --fast
 check "a stray argument is refused" refused 2 "stray: unexpected argument" stray
-check "an unwritable trace is reported" refused 1 "cannot write" --trace "$scratch/none/trace.json"
+check "an unwritable trace is reported" refused 1 "cannot write" --trace none/trace.json

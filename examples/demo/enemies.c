@@ -1,3 +1,4 @@
+/* The enemies' orbits, and the patterns that they fire. */
 #include "enemies.h"
 
 enum { FIREPOINTS = 4, FIREPOINT_OFFSET = 8 };
@@ -7,12 +8,13 @@ static const struct wing {
     size_t first, count;
     float orbit, orbit_speed;
     unsigned percent;  /* of all bullets */
+    unsigned pieces;   /* the bullets that one shot becomes */
     unsigned cooldown; /* in ticks; divides BULLET_LIFETIME */
     float speed, spread, spin;
 } wings[BULLET_KINDS] = {
-    [PELLET] = {0, 6, 265, 0.10F, 64, 10, 62, 1.35F, 0.35F},
-    [SPINNER] = {6, 3, 42, -0.25F, 34, 6, 105, 0.75F, -0.8F},
-    [MISSILE] = {9, 2, 335, -0.20F, 2, 25, 130, 1.20F, 1.0F},
+    [PELLET] = {0, 6, 265, 0.10F, 64, 1, 10, 62, 1.35F, 0.35F},
+    [SPINNER] = {6, 3, 42, -0.25F, 34, 2, 6, 105, 0.75F, -0.8F},
+    [MISSILE] = {9, 2, 335, -0.20F, 2, 1, 25, 130, 1.20F, 1.0F},
 };
 
 static enum kind kind_of(size_t enemy)
@@ -33,54 +35,63 @@ static float bearing(const struct world *world, size_t enemy)
 
 struct vec2 enemy_position(const struct world *world, size_t enemy)
 {
-    return arena_point(vec2_polar(bearing(world, enemy), wings[kind_of(enemy)].orbit));
+    return vec2_polar(bearing(world, enemy), wings[kind_of(enemy)].orbit);
 }
 
-/* Each firepoint's part of a volley is a fan. This many of a wing's fans are in the air at once. */
-static size_t live_fans(const struct wing *wing)
+/* In a volley, each firepoint fires one fan of shots. Returns how many of a wing's bullets are in
+ * the air at once for each shot in a fan. */
+static size_t bullets_per_shot(const struct wing *wing)
 {
-    return wing->count * FIREPOINTS * (BULLET_LIFETIME / wing->cooldown);
+    return wing->count * FIREPOINTS * (BULLET_LIFETIME / wing->cooldown) * wing->pieces;
 }
 
 static size_t shots_per_fan(size_t bullets, const struct wing *wing)
 {
-    return 1 + bullets * wing->percent / 100 / live_fans(wing);
+    return 1 + bullets * wing->percent / 100 / bullets_per_shot(wing);
 }
 
 size_t enemies_peak(size_t bullets, enum kind kind)
 {
-    return live_fans(&wings[kind]) * shots_per_fan(bullets, &wings[kind]);
+    return bullets_per_shot(&wings[kind]) * shots_per_fan(bullets, &wings[kind]);
 }
 
-static void fire_volley(const struct world *world, size_t enemy, size_t worker)
+_Static_assert(PARTS % FIREPOINTS == 0, "the parts share the fans equally");
+
+/* Each part fires one slice of one firepoint's fan. The parts take the slices in turn, so that they
+ * all get about as many bullets. */
+static void fire_slice(const struct part *part, size_t enemy)
 {
+    const size_t slices = PARTS / FIREPOINTS;
+    const struct world *world = part->world;
     enum kind kind = kind_of(enemy);
     const struct wing *wing = &wings[kind];
-    size_t fan = shots_per_fan(world->bullets, wing);
-    struct vec2 centre = enemy_position(world, enemy);
-    float heading = bearing(world, enemy) + wing->spin * world_seconds(world);
+    size_t volley = (size_t)(world->tick / wing->cooldown) + enemy;
+    size_t turn = (part->index + volley) % PARTS, firepoint = turn / slices, slice = turn % slices;
+    size_t fan = shots_per_fan((size_t)world->bullets, wing);
+    size_t first = fan * slice / slices, end = fan * (slice + 1) / slices;
 
-    for (size_t shot = worker; shot < fan * FIREPOINTS; shot += world->workers) {
-        size_t firepoint = shot / fan;
-        float aim = heading + FULL_TURN * (float)firepoint / FIREPOINTS;
-        float across = ((float)(shot % fan) + 0.5F) / (float)fan - 0.5F;
-        float speed = wing->speed * (1 - across * across); /* bends the fan into a petal */
+    float aim = bearing(world, enemy) + wing->spin * world_seconds(world) +
+                FULL_TURN * (float)firepoint / FIREPOINTS;
+    struct vec2 muzzle = vec2_add(enemy_position(world, enemy), vec2_polar(aim, FIREPOINT_OFFSET));
+    float gap = 1 / (float)fan, across = ((float)first + 0.5F) * gap - 0.5F;
+    struct vec2 velocity = vec2_polar(aim + across * wing->spread, wing->speed / TICKS_PER_SECOND);
+    struct vec2 step = vec2_polar(gap * wing->spread, 1);
 
-        struct bullet *bullet = world->store->spawn(world->store, kind, worker);
-        bullet->position = centre;
-        vec2_add(&bullet->position, vec2_polar(aim, FIREPOINT_OFFSET));
-        bullet->velocity = vec2_polar(aim + across * wing->spread, speed);
-        if (kind == MISSILE) {
-            size_t post = (world->tick / wing->cooldown + enemy + firepoint) % DRONES;
-            ((struct missile *)bullet)->target = world->squadron[post].handle;
-        }
+    for (size_t shot = first; shot < end; shot++) {
+        struct bullet *bullet = part->store->spawn(part->store, kind, part->index);
+        /* Slower at the edges, which bends the fan into a petal. */
+        *bullet = (struct bullet){muzzle, vec2_scale(velocity, 1 - across * across)};
+        if (kind == MISSILE)
+            ((struct missile *)bullet)->target = world->squadron[(volley + firepoint) % DRONES];
+        velocity = vec2_turn(velocity, step);
+        across += gap;
     }
 }
 
-void enemies_fire(const struct world *world, size_t worker)
+void enemies_fire(const struct part *part)
 {
     /* Staggered, so that the cooldowns do not all end on one tick. */
     for (size_t enemy = 0; enemy < ENEMIES; enemy++)
-        if ((world->tick + enemy) % wings[kind_of(enemy)].cooldown == 0)
-            fire_volley(world, enemy, worker);
+        if ((part->world->tick + enemy) % wings[kind_of(enemy)].cooldown == 0)
+            fire_slice(part, enemy);
 }

@@ -2,7 +2,7 @@
 #ifndef DEMO_ENEMIES_H
 #define DEMO_ENEMIES_H
 
-#include "world.h"
+#include "store.h"
 
 enum { ENEMIES = 11 };
 
@@ -11,7 +11,7 @@ struct vec2 enemy_position(const struct world *world, size_t enemy);
 /* The most bullets of a kind that can be live at once, for a world's `bullets`. */
 size_t enemies_peak(size_t bullets, enum kind kind);
 
-/* Fires one worker's share of this tick's volleys. */
-void enemies_fire(const struct world *world, size_t worker);
+/* Fires one part's share of this tick's volleys. */
+void enemies_fire(const struct part *part);
 
 #endif

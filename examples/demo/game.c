@@ -1,6 +1,18 @@
+/* One tick: its two parallel phases, and then the checksums. */
+#define _POSIX_C_SOURCE 200809L
 #include "game.h"
 
+#include <time.h>
+
+#include "drones.h"
 #include "enemies.h"
+
+double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
 
 void game_peaks(size_t bullets, size_t peaks[KINDS])
 {
@@ -9,37 +21,73 @@ void game_peaks(size_t bullets, size_t peaks[KINDS])
     peaks[DRONE] = (size_t)2 * DRONES; /* a whole squadron may be replaced in one tick */
 }
 
-/* Drones come and go only here. If a hit retired one, whether a missile still found it in that
- * tick would depend on which worker came first. */
-static void fill_post(struct world *world, size_t index)
+/* The first phase. Bullets are born, move and end all at once, on every worker. */
+static void play_part(void *context, size_t index, size_t worker)
 {
-    struct store *store = world->store;
-    struct post *post = &world->squadron[index];
-    int armour = (int)(20 + world->bullets / 100);
-
-    post->drone = store->resolve_drone(store, post->handle);
-    /* Relaxed: the last phase has been joined. */
-    if (post->drone && atomic_load_explicit(&post->drone->damage, memory_order_relaxed) >= armour) {
-        store->retire_drone(store, post->handle);
-        post->drone = NULL;
-        world->kills++;
-    }
-    if (!post->drone) {
-        post->handle = store->spawn_drone(store);
-        post->drone = store->resolve_drone(store, post->handle);
-        post->drone->phase = world_angle(world, mix(world->tick, KINDS + index));
-    }
+    struct game *game = context;
+    struct part *part = &game->parts[index];
+    *part = (struct part){.index = index,
+                          .worker = worker,
+                          .store = game->store,
+                          .world = &game->world,
+                          .grid = &game->grid};
+    game->store->fly(game->store, part);
+    enemies_fire(part);
 }
 
-static void move_drones(struct world *world)
+/* The second phase has a job for each kind of bullet, and one for each drone. */
+static void settle(void *context, size_t index, size_t worker)
 {
-    for (size_t i = 0; i < DRONES; i++) {
-        struct post *post = &world->squadron[i];
-        fill_post(world, i);
-        float angle = post->drone->phase + 0.3F * world_seconds(world);
-        post->drone->position = arena_point(vec2_polar(angle, 130 + 25 * (float)i));
-        post->position = post->drone->position;
+    struct game *game = context;
+    if (index < BULLET_KINDS)
+        game->store->advance(game->store, (enum kind)index);
+    else
+        drone_absorb(game->parts, index - BULLET_KINDS, worker);
+}
+
+static void digest_part(void *context, size_t index, size_t worker)
+{
+    struct game *game = context;
+    (void)worker;
+    game->digests[index] = game->store->digest(game->store, index);
+}
+
+static void update_checksums(struct game *game)
+{
+    struct world *world = &game->world;
+    double start = seconds_now();
+    jobs_run(game->jobs, digest_part, game, PARTS);
+    uint64_t hash = mix(mix(mix(world->game_checksum, world->splits), world->hits), world->kills);
+    for (size_t i = 0; i < DRONES; i++)
+        hash = hash_point(hash, game->grid.drones[i]);
+    world->live = 0;
+    for (const struct digest *digest = game->digests; digest < game->digests + PARTS; digest++) {
+        world->live += digest->count;
+        hash = mix(hash, digest->positions);
+        world->order_checksum = mix(world->order_checksum, hash + digest->order);
     }
+    world->game_checksum = hash;
+    game->checksum_seconds += seconds_now() - start;
+}
+
+void game_tick(struct game *game)
+{
+    struct world *world = &game->world;
+    struct store *store = game->store;
+    if (world->tick > 0 && world->tick % LEVEL_TICKS == 0)
+        store->clear(store); /* the squadron's handles go stale, so it is replaced */
+    drones_move(world, store, &game->grid);
+    jobs_run(game->jobs, play_part, game, PARTS);
+    jobs_run(game->jobs, settle, game, BULLET_KINDS + DRONES);
+    store->advance(store, DRONE);
+
+    for (size_t i = 0; i < PARTS; i++) {
+        world->splits += game->parts[i].splits;
+        world->hits += game->parts[i].hits;
+    }
+    world->tick++;
+    game->ticks_played++;
+    update_checksums(game);
 }
 
 static void attach(void *context, size_t index, size_t worker)
@@ -49,57 +97,12 @@ static void attach(void *context, size_t index, size_t worker)
     store->attach(store, worker);
 }
 
-static void fire(void *context, size_t index, size_t worker)
-{
-    (void)index;
-    enemies_fire(context, worker);
-}
-
-static void fly(void *context, size_t index, size_t worker)
-{
-    struct game *game = context;
-    game->tallies[index] = bullets_fly(&game->world, worker);
-}
-
-static void advance(void *context, size_t index, size_t worker)
-{
-    struct store *store = context;
-    (void)worker;
-    store->advance(store, (enum kind)index);
-}
-
-static void add_up(struct game *game)
-{
-    uint64_t hash = 0;
-    game->live = 0;
-    for (size_t i = 0; i < game->world.workers; i++) {
-        hash += game->tallies[i].hash;
-        game->live += game->tallies[i].bullets;
-        game->hits += game->tallies[i].hits;
-    }
-    game->checksum = mix(mix(mix(game->checksum, hash), game->hits), game->world.kills);
-}
-
-void game_tick(struct game *game)
-{
-    struct world *world = &game->world;
-    if (world->tick == world->level * LEVEL_TICKS) {
-        world->store->clear(world->store); /* the squadron's handles go stale, so it respawns */
-        world->level++;
-    }
-    move_drones(world);
-    jobs_run(game->jobs, fire, world, world->workers);
-    jobs_run(game->jobs, fly, game, world->workers);
-    jobs_run(game->jobs, advance, world->store, KINDS);
-    add_up(game);
-    world->tick++;
-}
-
 struct game *game_create(struct store *store, size_t workers, size_t bullets, uint64_t seed)
 {
-    struct game *game = or_exit(calloc(1, sizeof *game + workers * sizeof(struct tally)));
-    game->world = (struct world){
-        .store = store, .workers = workers, .bullets = bullets, .seed = seed, .level = 1};
+    struct game *game = allocate_lines(sizeof *game);
+    game->world = (struct world){.bullets = bullets, .seed = seed};
+    game->store = store;
+    game->workers = workers;
     game->jobs = jobs_create(store, workers);
     jobs_run(game->jobs, attach, store, workers);
     return game;
@@ -108,6 +111,6 @@ struct game *game_create(struct store *store, size_t workers, size_t bullets, ui
 void game_destroy(struct game *game)
 {
     jobs_destroy(game->jobs);
-    game->world.store->destroy(game->world.store);
+    game->store->destroy(game->store);
     free(game);
 }

@@ -1,3 +1,4 @@
+/* Records the pools' counts, and plots them. */
 #include "graphs.h"
 
 #include <inttypes.h>
@@ -10,17 +11,24 @@ static const char *const series_names[SERIES] = {"in use", "cached", "total"};
 
 void graphs_record(struct graphs *graphs)
 {
-    graphs->history[graphs->ticks++ % GRAPH_WIDTH] = counts_take(graphs->pools);
+    graphs->samples[graphs->ticks++ % GRAPH_SAMPLES] = counts_take(graphs->pools);
+    graphs->kept = SDL_min(graphs->kept + 1, GRAPH_SAMPLES);
+}
+
+void graphs_rewind(struct graphs *graphs, size_t ticks)
+{
+    graphs->ticks -= ticks;
+    graphs->kept -= ticks;
 }
 
 static size_t ticks_shown(const struct graphs *graphs)
 {
-    return graphs->ticks < GRAPH_WIDTH ? graphs->ticks : GRAPH_WIDTH;
+    return SDL_min(graphs->kept, GRAPH_WIDTH);
 }
 
 static uint64_t count_at(const struct graphs *graphs, size_t age, size_t pool, enum series series)
 {
-    return graphs->history[(graphs->ticks - 1 - age) % GRAPH_WIDTH].of[pool][series];
+    return graphs->samples[(graphs->ticks - 1 - age) % GRAPH_SAMPLES].of[pool][series];
 }
 
 static uint64_t highest_total(const struct graphs *graphs, size_t pool)

@@ -1,12 +1,15 @@
+/* The job system's workers, and how they wait. */
 #define _POSIX_C_SOURCE 200809L
 #include "jobs.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <string.h>
+#include <stdatomic.h>
 
 #include "queue.h"
+
+enum { SPINS = 2000 };
 
 struct worker {
     struct queue queue;
@@ -25,8 +28,14 @@ struct jobs {
     struct worker workers[];
 };
 
-static void sleep_on(sem_t *semaphore)
+/* Spins first, as waking a sleeping thread can take as long as a whole phase. */
+static void wait_on(sem_t *semaphore)
 {
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (sem_trywait(semaphore) == 0)
+            return;
+        ck_pr_stall();
+    }
     while (sem_wait(semaphore) != 0)
         if (errno != EINTR)
             err(EXIT_FAILURE, "sem_wait");
@@ -38,7 +47,8 @@ static void drain(struct worker *worker)
     for (struct job *job; (job = queue_pop(&worker->queue));) {
         job->run(job->context, job->index, worker->index);
         jobs->store->release_job(jobs->store, job);
-        /* Acquire and release: pairs with itself, so the last job posts the work of them all. */
+        /* Acquire and release: pairs with this line on the other workers, so whichever finishes
+         * last has seen the work of all the jobs, and passes it on through the semaphore. */
         if (atomic_fetch_sub_explicit(&jobs->unfinished, 1, memory_order_acq_rel) == 1)
             sem_post(&jobs->finished);
     }
@@ -47,10 +57,10 @@ static void drain(struct worker *worker)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    /* Relaxed: a post of `wake` follows the store. */
+    /* Relaxed: jobs_destroy() posts `wake` after its store, and the semaphore orders the two. */
     while (!atomic_load_explicit(&worker->jobs->stopping, memory_order_relaxed)) {
         drain(worker);
-        sleep_on(&worker->wake);
+        wait_on(&worker->wake);
     }
     return NULL;
 }
@@ -93,7 +103,7 @@ void jobs_run(struct jobs *jobs, job_function *run, void *context, size_t count)
 {
     if (count == 0)
         return;
-    /* Relaxed: each push publishes it. */
+    /* Relaxed: a worker reads it only after popping a job, and the queue orders the two. */
     atomic_store_explicit(&jobs->unfinished, count, memory_order_relaxed);
     for (size_t i = 0; i < count; i++) {
         struct job *job = jobs->store->acquire_job(jobs->store);
@@ -104,5 +114,5 @@ void jobs_run(struct jobs *jobs, job_function *run, void *context, size_t count)
     for (size_t i = 1; i < jobs->count && i < count; i++)
         sem_post(&jobs->workers[i].wake);
     drain(&jobs->workers[0]);
-    sleep_on(&jobs->finished);
+    wait_on(&jobs->finished);
 }

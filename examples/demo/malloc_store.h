@@ -1,9 +1,9 @@
-/* The store on malloc. */
+/* The store on malloc, for comparison. */
 #ifndef DEMO_MALLOC_STORE_H
 #define DEMO_MALLOC_STORE_H
 
 #include "store.h"
 
-struct store *malloc_store_create(size_t workers);
+struct store *malloc_store_create(void);
 
 #endif

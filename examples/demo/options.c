@@ -1,11 +1,14 @@
+/* Reads the command line with popt, and starts the game that it asks for. */
 #include "options.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
-#include "pool_store.h"
+#include "save.h"
 
 enum { EXIT_USAGE = 2, SHOWN_NUMBER = POPT_ARG_LONGLONG | POPT_ARGFLAG_SHOW_DEFAULT };
+enum { GAVE_BULLETS = 1, GAVE_SEED = 2 };
 
 static long long default_workers(void)
 {
@@ -13,36 +16,54 @@ static long long default_workers(void)
     return cores < 1 ? 1 : cores > 8 ? 8 : cores;
 }
 
-static void parse(int argc, const char **argv, const struct poptOption *table)
+/* Returns the GAVE_ flags of the options that were given. */
+static int parse(int argc, const char **argv, const struct poptOption *table)
 {
     poptContext context = or_exit(poptGetContext(NULL, argc, argv, table, 0));
-    int status = poptGetNextOpt(context);
+    int given = 0, status;
+    while ((status = poptGetNextOpt(context)) > 0)
+        given |= status;
     if (status != -1)
         errx(EXIT_USAGE, "%s: %s (try --help)", poptBadOption(context, 0), poptStrerror(status));
     if (poptPeekArg(context))
         errx(EXIT_USAGE, "%s: unexpected argument (try --help)", poptPeekArg(context));
     poptFreeContext(context);
+    return given;
 }
 
 struct options options_parse(int argc, const char **argv, struct poptOption *own)
 {
     long long workers = default_workers(), bullets = 100000, seed = 1;
     int no_prewarm = 0;
+    char *load = NULL, *save = NULL;
     const struct poptOption table[] = {
         {"workers", 0, SHOWN_NUMBER, &workers, 0, "threads, the main one included", "N"},
-        {"bullets", 0, SHOWN_NUMBER, &bullets, 0, "about how many are live at once", "N"},
-        {"seed", 0, SHOWN_NUMBER, &seed, 0, "decides the levels and the drones", "N"},
+        {"bullets", 0, SHOWN_NUMBER, &bullets, GAVE_BULLETS, "about how many are live at once",
+         "N"},
+        {"seed", 0, SHOWN_NUMBER, &seed, GAVE_SEED, "decides the levels and the drones", "N"},
         {"no-prewarm", 0, POPT_ARG_NONE, &no_prewarm, 0, "start the pools empty", NULL},
+        {"load", 0, POPT_ARG_STRING, &load, 0, "carry on from a saved game", "FILE"},
+        {"save", 0, POPT_ARG_STRING, &save, 0, "save the game at the end", "FILE"},
         {NULL, 0, POPT_ARG_INCLUDE_TABLE, own, 0, NULL, NULL},
         POPT_AUTOHELP POPT_TABLEEND,
     };
-    parse(argc, argv, table);
+    int given = parse(argc, argv, table);
     return (struct options){
         .workers = options_in_range("workers", workers, 1, 64),
-        .bullets = options_in_range("bullets", bullets, 1000, 10000000),
+        .bullets = options_in_range("bullets", bullets, FEWEST_BULLETS, MOST_BULLETS),
         .seed = options_in_range("seed", seed, 1, UINT_MAX),
         .prewarm = !no_prewarm,
+        .has_bullets = given & GAVE_BULLETS,
+        .has_seed = given & GAVE_SEED,
+        .load = load,
+        .save = save,
     };
+}
+
+void options_free(struct options *options)
+{
+    free(options->load);
+    free(options->save);
 }
 
 size_t options_in_range(const char *name, long long value, long long least, long long most)
@@ -52,10 +73,38 @@ size_t options_in_range(const char *name, long long value, long long least, long
     return (size_t)value;
 }
 
-struct game *options_start_on_pools(const struct options *options)
+static struct game *start(const struct options *options, size_t bullets, uint64_t seed)
 {
     size_t peaks[KINDS];
-    game_peaks(options->bullets, peaks);
+    game_peaks(bullets, peaks);
     struct store *store = pool_store_create(options->workers, options->prewarm ? peaks : NULL);
-    return game_create(store, options->workers, options->bullets, options->seed);
+    return game_create(store, options->workers, bullets, seed);
+}
+
+static void require_as_saved(const char *path, const char *name, uint64_t given, uint64_t saved)
+{
+    if (given != saved)
+        errx(EXIT_USAGE, "%s was saved with --%s %" PRIu64 ", not %" PRIu64, path, name, saved,
+             given);
+}
+
+static struct game *load(const struct options *options)
+{
+    struct state *state = save_read(options->load);
+    if (options->has_bullets)
+        require_as_saved(options->load, "bullets", options->bullets, state->world.bullets);
+    if (options->has_seed)
+        require_as_saved(options->load, "seed", options->seed, state->world.seed);
+
+    struct game *game = start(options, (size_t)state->world.bullets, state->world.seed);
+    lfpool_result result = state_restore(state, game);
+    if (result != LFPOOL_OK)
+        errx(EXIT_FAILURE, "cannot load %s: %s", options->load, lfpool_result_string(result));
+    free(state);
+    return game;
+}
+
+struct game *options_start_on_pools(const struct options *options)
+{
+    return options->load ? load(options) : start(options, options->bullets, options->seed);
 }

@@ -9,15 +9,17 @@
 struct options {
     size_t workers, bullets;
     uint64_t seed;
-    bool prewarm;
+    bool prewarm, has_bullets, has_seed;
+    char *load, *save; /* paths, or NULL */
 };
 
 /* `own` lists the program's other options. */
 struct options options_parse(int argc, const char **argv, struct poptOption *own);
+void options_free(struct options *options);
 
 size_t options_in_range(const char *name, long long value, long long least, long long most);
 
-/* Starts the game that the options describe, on lfpool. */
+/* Starts or loads the game that the options describe, on lfpool. */
 struct game *options_start_on_pools(const struct options *options);
 
 #endif

@@ -6,7 +6,7 @@
 #include "counts.h"
 
 static const struct {
-    SDL_Color arena, panel, plot, text, faint_text, enemy;
+    SDL_Color arena, panel, plot, text, faint_text, enemy, rewinding;
     SDL_Color pools[POOLS], series[SERIES];
 } palette = {
     .arena = {8, 10, 20, 255},
@@ -15,11 +15,12 @@ static const struct {
     .text = {226, 232, 244, 255},
     .faint_text = {132, 142, 166, 255},
     .enemy = {255, 255, 255, 255},
+    .rewinding = {255, 72, 72, 255},
     .pools = {[PELLET] = {56, 152, 255, 255},
               [SPINNER] = {255, 84, 164, 255},
               [MISSILE] = {255, 208, 72, 255},
               [DRONE] = {96, 255, 144, 255},
-              [VECTOR_POOL] = {226, 232, 244, 255},
+              [IMPACT_POOL] = {226, 232, 244, 255},
               [JOB_POOL] = {226, 232, 244, 255}},
     .series = {[IN_USE] = {64, 216, 200, 255},
                [CACHED] = {255, 144, 64, 255},

@@ -1,5 +1,5 @@
-/* ConcurrencyKit orders memory in assembly, which TSan cannot see. This file tells it of the one
- * edge that the job system relies on, from a push to its pop, and hides no access from it. */
+/* The job queue. ConcurrencyKit orders memory in assembly, which TSan cannot see, so this file
+ * tells TSan that a push happens before its pop. It hides no access from TSan. */
 #include "queue.h"
 
 #ifdef __has_feature

@@ -1,3 +1,4 @@
+/* Records frames, and writes them as JSON with Jansson. */
 #include "trace.h"
 
 #include <assert.h>

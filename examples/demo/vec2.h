@@ -10,20 +10,14 @@ struct vec2 {
     float x, y;
 };
 
-static inline void vec2_set(struct vec2 *v, float x, float y)
+static inline struct vec2 vec2_add(struct vec2 a, struct vec2 b)
 {
-    v->x = x;
-    v->y = y;
+    return (struct vec2){a.x + b.x, a.y + b.y};
 }
 
-static inline void vec2_add(struct vec2 *v, struct vec2 other)
+static inline struct vec2 vec2_scale(struct vec2 v, float factor)
 {
-    vec2_set(v, v->x + other.x, v->y + other.y);
-}
-
-static inline void vec2_reset(struct vec2 *v)
-{
-    vec2_set(v, 0, 0);
+    return (struct vec2){v.x * factor, v.y * factor};
 }
 
 static inline struct vec2 vec2_polar(float angle, float length)
@@ -36,7 +30,7 @@ static inline struct vec2 vec2_between(struct vec2 from, struct vec2 to)
     return (struct vec2){to.x - from.x, to.y - from.y};
 }
 
-/* The complex product: turns `v` by the angle of `by`, and scales it by its length. */
+/* The complex product: turns `v` by the angle of `by`, and scales it by the length of `by`. */
 static inline struct vec2 vec2_turn(struct vec2 v, struct vec2 by)
 {
     return (struct vec2){v.x * by.x - v.y * by.y, v.x * by.y + v.y * by.x};

@@ -1,25 +1,23 @@
-/* The state that the game's phases share. */
+/* The game's state apart from its entities. It is plain data, so a copy of it can be saved. */
 #ifndef DEMO_WORLD_H
 #define DEMO_WORLD_H
 
-#include "store.h"
+#include "objects.h"
 
-enum { ARENA_SIZE = 720, DRONE_RADIUS = 9 };
-
-/* A place in the squadron. When its drone is destroyed, a new one takes it. */
-struct post {
-    drone_handle handle;
-    struct drone *drone;  /* the handle, resolved for this tick */
-    struct vec2 position; /* a copy, off the cache line that hits write to */
+enum {
+    FEWEST_BULLETS = 1000,
+    MOST_BULLETS = 10000000,
+    LEVEL_TICKS = 8 * TICKS_PER_SECOND,
 };
 
 struct world {
-    struct store *store;
-    size_t workers;
-    size_t bullets; /* how many would be live if none hit */
+    uint64_t bullets; /* how many would be live if none hit */
     uint64_t seed;
-    uint64_t tick, level, kills;
-    struct post squadron[DRONES];
+    uint64_t tick; /* how many have been played */
+    uint64_t live, splits, hits, kills;
+    uint64_t game_checksum;  /* of what happened in every tick so far; the same on any store */
+    uint64_t order_checksum; /* of that, and of every handle in the order of iteration */
+    drone_handle squadron[DRONES];
 };
 
 /* Folds `value` into a hash. */
@@ -29,24 +27,22 @@ static inline uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 29;
 }
 
+static inline uint64_t world_level(const struct world *world)
+{
+    return 1 + world->tick / LEVEL_TICKS;
+}
+
 /* A random angle that depends on the seed, the level and `key`. A generator with state would
  * depend on which worker drew first. */
 static inline float world_angle(const struct world *world, uint64_t key)
 {
-    uint64_t bits = mix(mix(mix(mix(1, world->seed), world->level), key), 0);
+    uint64_t bits = mix(mix(mix(mix(1, world->seed), world_level(world)), key), 0);
     return (float)(bits >> 48) / 65536 * FULL_TURN;
 }
 
 static inline float world_seconds(const struct world *world)
 {
     return (float)world->tick / TICKS_PER_SECOND;
-}
-
-/* The point at `offset` from the middle of the arena. */
-static inline struct vec2 arena_point(struct vec2 offset)
-{
-    vec2_add(&offset, (struct vec2){ARENA_SIZE / 2.0F, ARENA_SIZE / 2.0F});
-    return offset;
 }
 
 #endif
