@@ -8,8 +8,9 @@
 #include <lfpool/lfpool.h>
 
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+#include "../tests/support/crew.h"
+#include "../tests/support/require.h"
 
 #ifdef TRACY_ENABLE
 #include <tracy/TracyC.h>
@@ -24,7 +25,7 @@ struct spark {
     float position[3], heat;
 };
 
-/* One for each pool. Tracy tells pools apart by the address of the name, so it must stay put. */
+/* Tracy tells pools apart by the address of the name, so that address must not change. */
 struct track {
     const char *name;
     size_t object_size;
@@ -36,14 +37,6 @@ static struct {
     size_t count, allocations;
 } ledger = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void expect(bool truth, const char *claim)
-{
-    if (truth)
-        return;
-    fprintf(stderr, "profiler: expected that %s\n", claim);
-    abort();
-}
-
 static void ledger_record(const void *address, bool allocated)
 {
     pthread_mutex_lock(&ledger.lock);
@@ -51,11 +44,11 @@ static void ledger_record(const void *address, bool allocated)
     while (at < ledger.count && ledger.live[at] != address)
         at++;
     if (allocated) {
-        expect(at == ledger.count && at < CAPACITY, "an allocated address was free");
+        REQUIRE(at == ledger.count && at < CAPACITY);
         ledger.live[ledger.count++] = address;
         ledger.allocations++;
     } else {
-        expect(at < ledger.count, "a freed address was allocated");
+        REQUIRE(at < ledger.count);
         ledger.live[at] = ledger.live[--ledger.count];
     }
     pthread_mutex_unlock(&ledger.lock);
@@ -75,74 +68,73 @@ static void report_release(void *object, void *context)
     ledger_record(object, false);
 }
 
-static lfpool *create_profiled_pool(void)
+static lfpool *create_profiled_pool(bool entities)
 {
     static struct track track = {"spark", sizeof(struct spark)};
     lfpool_config config = {
         .name = track.name,
         .object_size = track.object_size,
+        .entities = entities,
         .max_objects = CAPACITY,
         .activate = report_acquire,
         .reset = report_release,
         .context = &track,
     };
     lfpool *pool;
-    expect(lfpool_create(&config, &pool) == LFPOOL_OK, "the pool is created");
+    REQUIRE(lfpool_create(&config, &pool) == LFPOOL_OK);
     return pool;
 }
 
 static struct spark *ignite(lfpool *pool)
 {
     struct spark *spark = lfpool_acquire(pool);
-    expect(spark != NULL, "the pool has room");
+    REQUIRE(spark != NULL);
     return spark;
 }
 
-static void *churn(void *pool)
+static void churn(size_t thread, void *pool)
 {
+    (void)thread;
     for (int round = 0; round < ROUNDS; round++)
         lfpool_release(pool, ignite(pool));
-    return NULL;
 }
 
-static void churn_on_threads(lfpool *pool)
+/* In a plain pool, each release is reported at once, and destroy reports what is left. */
+static void profile_plain_pool(void)
 {
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        expect(pthread_create(&threads[i], NULL, churn, pool) == 0, "a thread starts");
-    for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
-    expect(ledger.count == 0, "every release is reported");
+    lfpool *pool = create_profiled_pool(false);
+    run_threads(THREADS, churn, pool);
+    REQUIRE_EQ(ledger.count, 0);
+    ignite(pool);
+    REQUIRE_EQ(ledger.allocations, lfpool_get_stats(pool).acquires);
+    REQUIRE_EQ(lfpool_destroy(pool), 1);
+    REQUIRE_EQ(ledger.count, 0);
 }
 
-/* Each other way in which an object can go is reported once, too. */
-static void end_lives_indirectly(lfpool *pool)
+/* An entity is reported once, when its slot is freed, however its life ended. */
+static void profile_entity_pool(void)
 {
-    struct spark *twice = ignite(pool);
-    lfpool_release(pool, twice);
-    expect(lfpool_release(pool, twice) == LFPOOL_NOT_LIVE, "a second release is refused");
-
-    lfpool_retire(pool, lfpool_handle_of(pool, ignite(pool)));
+    lfpool *pool = create_profiled_pool(true);
+    lfpool_handle retired_twice = lfpool_handle_of(pool, ignite(pool));
+    REQUIRE_EQ(lfpool_retire(pool, retired_twice), LFPOOL_OK);
+    REQUIRE_EQ(lfpool_retire(pool, retired_twice), LFPOOL_NOT_LIVE);
     lfpool_release_after(pool, lfpool_handle_of(pool, ignite(pool)), LIFETIME);
     ignite(pool);
-    expect(ledger.count == 3, "a retired object counts until the next advance");
-    lfpool_advance(pool, 1);
-    expect(ledger.count == 2, "advance reports the retired object");
-    lfpool_advance(pool, LIFETIME);
-    expect(ledger.count == 1, "advance reports the expired object");
+    REQUIRE_EQ(ledger.count, 3);
+
+    lfpool_advance(pool, 1); /* frees the retired one */
+    REQUIRE_EQ(ledger.count, 2);
+    lfpool_advance(pool, LIFETIME); /* frees the one with a timer */
+    REQUIRE_EQ(ledger.count, 1);
     lfpool_clear(pool);
-    expect(ledger.count == 0, "clear reports the rest");
+    REQUIRE_EQ(ledger.count, 0);
+    lfpool_destroy(pool);
 }
 
 int main(void)
 {
-    lfpool *pool = create_profiled_pool();
-    churn_on_threads(pool);
-    end_lives_indirectly(pool);
-
-    ignite(pool);
-    expect(ledger.allocations == lfpool_get_stats(pool).acquires, "every acquire is reported");
-    expect(lfpool_destroy(pool) == 1 && ledger.count == 0, "destroy reports what was left");
+    profile_plain_pool();
+    profile_entity_pool();
     printf("profiler: %zu allocations, each freed once\n", ledger.allocations);
     return EXIT_SUCCESS;
 }

@@ -1,8 +1,9 @@
 /* A render thread that lags the simulation, kept safe with ConcurrencyKit's epochs.
  *
- * A handle protects an object only until the next sync point, and this renderer reads for longer.
- * So the simulation publishes a scene for each frame, and has ck_epoch release the one before when
- * no reader can still hold it. Neither thread ever waits for the other to keep an object safe. */
+ * A pointer to an entity is good only until the next sync point, and this renderer reads for
+ * longer. So the simulation publishes each frame's scene from a plain pool, and has ck_epoch
+ * release the one before when no reader can still hold it. Neither thread ever waits for the other
+ * to keep an object safe. */
 #define _POSIX_C_SOURCE 200809L
 
 #include <pthread.h>
@@ -12,6 +13,7 @@
 
 #include <ck_epoch.h>
 
+#include "../../tests/support/require.h"
 #include "verdict.h"
 
 enum { SPRITES = 256, LAG = 3, SCENES_TO_DRAW = 100 };
@@ -30,14 +32,6 @@ static ck_epoch_record_t simulation, renderer;
 static _Atomic(scene *) latest;
 static atomic_uint simulated, drawn;
 static unsigned torn;
-
-static void require(bool success, const char *what)
-{
-    if (!success) {
-        fprintf(stderr, "render: cannot %s\n", what);
-        exit(EXIT_FAILURE);
-    }
-}
 
 static void pause_briefly(void)
 {
@@ -75,7 +69,8 @@ static void *render(void *unused)
 
 static void release_scene(ck_epoch_entry_t *entry)
 {
-    /* Acquire: pairs with the increment in draw(). The epoch orders as much, unseen by TSan. */
+    /* Acquire: pairs with the increment in draw(). The epoch already gives this ordering, but TSan
+     * cannot see that. */
     (void)atomic_load_explicit(&drawn, memory_order_acquire);
     scene_pool_release(scenes, (scene *)entry);
 }
@@ -83,7 +78,7 @@ static void release_scene(ck_epoch_entry_t *entry)
 static void simulate(void)
 {
     scene *next = scene_pool_acquire(scenes);
-    require(next, "acquire a scene");
+    REQUIRE(next);
     next->frame = ++simulated;
     for (unsigned i = 0; i < SPRITES; i++)
         next->sprites[i] = next->frame + i;
@@ -98,14 +93,14 @@ static void simulate(void)
 int main(void)
 {
     lfpool_config config = {.name = "scenes", .reset = wipe};
-    require(scene_pool_create(&config, &scenes) == LFPOOL_OK, "create the pool");
+    REQUIRE(scene_pool_create(&config, &scenes) == LFPOOL_OK);
     ck_epoch_init(&epoch);
     ck_epoch_register(&epoch, &simulation, NULL);
     ck_epoch_register(&epoch, &renderer, NULL);
 
     simulate();
     pthread_t thread;
-    require(pthread_create(&thread, NULL, render, NULL) == 0, "start the renderer");
+    REQUIRE(pthread_create(&thread, NULL, render, NULL) == 0);
     while (drawn < SCENES_TO_DRAW) {
         simulate();
         pause_briefly();

@@ -8,8 +8,8 @@
 
 #include <lfpool/lfpool.h>
 
-/* The exit status: success if the example found its result `right`, and exactly `objects` objects
- * went out of the pool and came back. */
+/* Returns the exit status: success if the example found its result `right`, and exactly `objects`
+ * objects went out of the pool and came back. */
 static inline int verdict(const lfpool *pool, bool right, uint64_t objects)
 {
     lfpool_stats stats = lfpool_get_stats(pool);
