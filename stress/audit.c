@@ -1,3 +1,4 @@
+/* Compares a pool at rest with what its workers have counted. */
 #include "audit.h"
 
 static size_t count_live_objects(lfpool *pool)
@@ -16,9 +17,7 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
     tally counted = {0};
     size_t held = 0;
     for (const worker *each = workers; each < workers + count; each++) {
-        counted.acquires += each->counts.acquires;
-        counted.releases += each->counts.releases;
-        counted.failed_acquires += each->counts.failed_acquires;
+        tally_add(&counted, &each->counts);
         held += each->held;
     }
 
@@ -43,6 +42,7 @@ void audit_slots(worker *auditor)
     subject *tested = auditor->tested;
     size_t built = (size_t)lfpool_get_stats(tested->pool).total, cap = tested->config.max_objects;
     tested->flaky = false;
+    auditor->takes_in_parts = false; /* a part grows when it is full, whatever the others hold */
     REQUIRE(worker_take(auditor, built));
     REQUIRE_EQUAL(lfpool_get_stats(tested->pool).total, built);
     if (cap) {

@@ -1,16 +1,13 @@
+/* The observer thread, and its checks of the stats. */
 #define _POSIX_C_SOURCE 200809L
 #include "observer.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/select.h>
 
-enum { NAP_MICROSECONDS = 20, CACHES_READ = 16 };
+#include "sync.h"
 
-static void nap(void)
-{
-    select(0, NULL, NULL, NULL, &(struct timeval){.tv_usec = NAP_MICROSECONDS});
-}
+enum { CACHES_READ = 16 };
 
 static void stall(int signal_number)
 {

@@ -11,6 +11,7 @@ enum { MIN_THREADS = 2, MAX_THREADS = 256 };
 typedef struct stage {
     subject tested;
     size_t threads;
+    bool is_trimmed; /* the main thread trims the pool all through each round */
     size_t steps;      /* a fair share of one round's work, for each worker */
     barrier *together; /* of all workers */
     dice die;          /* for the main thread */
@@ -19,16 +20,17 @@ typedef struct stage {
 /* One scenario runs in a process, on one pool at a time, so it may keep its state in statics. */
 typedef struct scenario {
     const char *name, *summary;
-    /* Sets the config's sizes, before the pool is created. */
+    /* Sets the config's kind and sizes, before the pool is created. */
     void (*prepare)(stage *scene);
     /* One round. When all have returned, every live object is in some worker's hand. */
     void (*play)(const stage *scene, worker *self);
     /* Optional. Frees what prepare made. */
     void (*finish)(const stage *scene);
     bool refuses_membarrier;
+    bool overlaps_advance; /* the main thread advances an entity pool all through each round */
 } scenario;
 
 extern const scenario aba_scenario, handoff_scenario, growth_scenario, cap_scenario,
-    sandboxed_cap_scenario, retire_scenario, lifetime_scenario, turnover_scenario;
+    sandboxed_cap_scenario, turnover_scenario, entity_cap_scenario, iterate_scenario, retire_scenario, lifetime_scenario, late_scenario;
 
 #endif

@@ -1,3 +1,4 @@
+/* Creates the pool under test, and holds its hooks. */
 #include "subject.h"
 
 enum { ATTEMPTS_PER_FAILURE = 499, MAX_SMALL_OBJECT = 6 * sizeof(token) };

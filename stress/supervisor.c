@@ -1,3 +1,4 @@
+/* Forks a scenario's process, watches it, and explains its failure. */
 #define _GNU_SOURCE
 #include "supervisor.h"
 

@@ -1,4 +1,4 @@
-/* Built without TSan, which would take ConcurrencyKit's own accesses for races. */
+/* Queues and barriers. This file is built without TSan, which would take ConcurrencyKit's own accesses for races. */
 #define _GNU_SOURCE
 #include "sync.h"
 
@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <sanitizer/tsan_interface.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@
 
 #pragma weak __tsan_acquire
 #pragma weak __tsan_release
+
+enum { NAP_MICROSECONDS = 20 };
 
 struct queue {
     ck_ring_t ring;
@@ -86,6 +89,11 @@ static void wake_all(const struct ck_ec_ops *ops, const uint32_t *word)
 static const struct ck_ec_ops futexes = {
     .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all};
 static const struct ck_ec_mode sleeping = {.ops = &futexes};
+
+void nap(void)
+{
+    select(0, NULL, NULL, NULL, &(struct timeval){.tv_usec = NAP_MICROSECONDS});
+}
 
 barrier *barrier_create(size_t parties)
 {

@@ -19,4 +19,7 @@ void *queue_pop(queue *line);
 barrier *barrier_create(size_t parties);
 void barrier_wait(barrier *gate);
 
+/* Sleeps for a moment. Safe in a signal handler. */
+void nap(void);
+
 #endif

@@ -1,3 +1,4 @@
+/* The main thread's side of a trial: set-up, the rounds and the audits. */
 #include "trial.h"
 
 #include "audit.h"
@@ -9,6 +10,7 @@ typedef struct trial {
     const scenario *script;
     stage scene;
     size_t rounds;
+    atomic_size_t playing; /* workers still in this round; relaxed, as the curtain orders the rest */
     barrier *curtain;                /* of the workers and the main thread, around each round */
     worker workers[MAX_THREADS + 1]; /* the one after the threads' is the main thread's */
     pthread_t threads[MAX_THREADS];
@@ -21,6 +23,7 @@ static void *work(void *self)
     for (size_t round = 0; round < current.rounds; round++) {
         barrier_wait(current.curtain);
         current.script->play(&current.scene, self);
+        atomic_fetch_sub_explicit(&current.playing, 1, memory_order_relaxed);
         barrier_wait(current.curtain);
     }
     barrier_wait(current.curtain);
@@ -30,6 +33,8 @@ static void *work(void *self)
 
 static uint64_t audit(void)
 {
+    /* An entity pool frees what was released, and shows what was acquired, only now. */
+    lfpool_advance(current.scene.tested.pool, 0);
     return audit_counts(&current.scene.tested, current.workers, current.scene.threads + 1);
 }
 
@@ -55,12 +60,29 @@ static void pass_sync_point(void)
     audit();
 }
 
-/* No sync point follows the last round, as it might put back a slot that was lost. */
+/* What the main thread does while the workers play a round. */
+static void work_beside_round(void)
+{
+    stage *scene = &current.scene;
+    bool advances = current.script->overlaps_advance && scene->tested.config.entities;
+    while ((advances || scene->is_trimmed) && atomic_load_explicit(&current.playing, memory_order_relaxed)) {
+        if (advances)
+            lfpool_advance(scene->tested.pool, 1);
+        if (scene->is_trimmed && one_in(&scene->die, 4))
+            lfpool_trim(scene->tested.pool);
+        if (one_in(&scene->die, 8))
+            nap();
+    }
+}
+
+/* No clear or trim follows the last round, as it might put back a slot that was lost. */
 static void direct_rounds(void)
 {
     for (size_t round = 0; round < current.rounds; round++) {
         pass_sync_point();
+        current.playing = current.scene.threads;
         barrier_wait(current.curtain);
+        work_beside_round();
         barrier_wait(current.curtain);
         audit();
     }
@@ -91,6 +113,7 @@ static void set_up(const scenario *script, thread_range threads, uint64_t seed)
     size_t most = roll_scale(&scene->die, threads.least, threads.most);
     scene->threads = roll_scale(&scene->die, threads.least, most);
     scene->steps = STEPS_PER_ROUND / scene->threads;
+    scene->is_trimmed = one_in(&scene->die, 3);
     scene->together = barrier_create(scene->threads);
     current.script = script;
     current.rounds = roll_between(&scene->die, 1, MAX_ROUNDS);
@@ -118,8 +141,6 @@ uint64_t trial_run(const scenario *script, thread_range threads, uint64_t seed)
     audit_slots(auditor);
     audit();
     worker_finish(auditor);
-    /* In a pool with a lifetime, that has only retired them. */
-    lfpool_advance(current.scene.tested.pool, 0);
     uint64_t operations = audit();
     tear_down();
     return operations;

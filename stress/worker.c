@@ -1,4 +1,7 @@
+/* A worker's calls on the pool, each made in a randomly chosen way. */
 #include "worker.h"
+
+enum { MAX_PARTS = 4 };
 
 static uint64_t mark_of(const worker *self)
 {
@@ -9,6 +12,7 @@ void worker_init(worker *self, subject *tested, size_t index, dice *die)
 {
     *self = (worker){.tested = tested, .index = index, .die = {roll(die)}};
     self->fickleness = roll_scale(die, 2, 1 << 16);
+    self->takes_in_parts = tested->config.entities && one_in(die, 2);
 }
 
 void worker_finish(worker *self)
@@ -31,8 +35,8 @@ static void **make_room(worker *self, size_t count)
 /* NULL stands for the thread's own cache. */
 static lfpool_cache *choose_cache(worker *self)
 {
-    if (one_in(&self->die, self->fickleness)) {
-        self->uses_cache = !self->uses_cache;
+    if (one_in(&self->die, self->fickleness) || (self->shuns_thread_cache && !self->cache)) {
+        self->uses_cache = self->shuns_thread_cache || !self->uses_cache;
         if (!self->cache || one_in(&self->die, 16)) {
             lfpool_cache_destroy(self->cache);
             self->cache = lfpool_cache_create(self->tested->pool);
@@ -73,8 +77,29 @@ static bool take_in_bulk(worker *self, lfpool_cache *cache, size_t count)
     return true;
 }
 
+bool worker_take_in(worker *self, lfpool_cursor *cursor)
+{
+    token *object = lfpool_acquire_in(cursor);
+    if (object)
+        note_acquired(self, object);
+    self->counts.failed_acquires += !object;
+    return object != NULL;
+}
+
+/* Workers choose their parts freely, so several may fight over one part. */
+static bool take_in_any_part(worker *self, size_t count)
+{
+    size_t parts = roll_between(&self->die, 1, MAX_PARTS);
+    lfpool_cursor cursor = lfpool_iterate(self->tested->pool, roll_between(&self->die, 0, parts - 1), parts);
+    while (count && worker_take_in(self, &cursor))
+        count--;
+    return count == 0;
+}
+
 bool worker_take(worker *self, size_t count)
 {
+    if (self->takes_in_parts && one_in(&self->die, 4))
+        return take_in_any_part(self, count);
     lfpool_cache *cache = choose_cache(self);
     bool in_bulk = count > 0 && one_in(&self->die, 4);
     bool taken = in_bulk ? take_in_bulk(self, cache, count) : take_each(self, cache, count);

@@ -11,13 +11,21 @@ typedef struct tally {
     uint64_t acquires, releases, failed_acquires;
 } tally;
 
+static inline void tally_add(tally *sum, const tally *more)
+{
+    sum->acquires += more->acquires;
+    sum->releases += more->releases;
+    sum->failed_acquires += more->failed_acquires;
+}
+
 typedef struct worker {
     _Alignas(128) subject *tested;
     size_t index;
     dice die;
     tally counts;
     lfpool_cache *cache;
-    bool uses_cache;
+    bool uses_cache, shuns_thread_cache;
+    bool takes_in_parts; /* some of its acquires are by lfpool_acquire_in() */
     size_t fickleness; /* it changes caches once in this many calls */
     void **hand;       /* the objects that it holds */
     size_t held, room;
@@ -28,9 +36,11 @@ void worker_init(worker *self, subject *tested, size_t index, dice *die);
 /* Releases what it holds, and destroys its explicit cache. The counts stay. */
 void worker_finish(worker *self);
 
-/* Acquires `count` objects into the hand. A failure, which may leave it with some, returns false.
- */
+/* Acquires `count` objects into the hand. False on failure, when it may have got some of them. */
 bool worker_take(worker *self, size_t count);
+
+/* Acquires one object of an entity pool into the hand, in the cursor's part. */
+bool worker_take_in(worker *self, lfpool_cursor *cursor);
 
 /* Releases `count` objects, from anywhere in the hand. */
 void worker_drop(worker *self, size_t count);

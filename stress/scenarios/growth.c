@@ -10,6 +10,7 @@ static void prepare(stage *scene)
 {
     share = roll_scale(&scene->die, 1, 2 * scene->steps);
     scene->tested.config.initial_objects = LFPOOL_NONE;
+    scene->tested.config.entities = one_in(&scene->die, 2);
     scene->tested.flaky = one_in(&scene->die, 4);
     if (one_in(&scene->die, 3))
         scene->tested.config.max_objects = scene->threads * share;
@@ -40,8 +41,10 @@ static void play(const stage *scene, worker *self)
     for (size_t wave = 0; wave < MAX_WAVES && wave * scene->threads < MAX_THREADS; wave++) {
         worker_drop(self, self->held);
         barrier_wait(scene->together);
-        if (self->index == 0)
+        if (self->index == 0) {
+            lfpool_advance(scene->tested.pool, 0);
             lfpool_trim(scene->tested.pool);
+        }
         barrier_wait(scene->together);
         fill_hand(scene, self);
     }

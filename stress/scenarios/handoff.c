@@ -16,7 +16,9 @@ static void prepare(stage *scene)
 {
     for (size_t i = 0; i < producer_count(scene); i++)
         outboxes[i] = queue_create();
-    if (one_in(&scene->die, 3))
+    if (one_in(&scene->die, 4))
+        scene->tested.config.entities = true;
+    else if (one_in(&scene->die, 3))
         scene->tested.config.max_objects =
             producer_count(scene) * QUEUE_CAPACITY + scene->threads * BULK_LIMIT;
 }
@@ -72,4 +74,5 @@ const scenario handoff_scenario = {
     .prepare = prepare,
     .play = play,
     .finish = finish,
+    .overlaps_advance = true,
 };

@@ -24,6 +24,7 @@ static void prepare(stage *scene)
     memset(volleys, 0, sizeof volleys);
     lifetime = roll_between(&scene->die, 1, MAX_LIFETIME);
     volley_size = roll_scale(&scene->die, 1, MAX_VOLLEY);
+    scene->tested.config.entities = true;
     scene->tested.config.lifetime = lifetime;
     if (one_in(&scene->die, 2))
         scene->tested.config.max_objects = scene->threads * lifetime * volley_size;

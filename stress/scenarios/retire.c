@@ -1,11 +1,11 @@
 /* Retire and timer races, frame by frame. Workers put up targets; then all of them resolve, retire,
- * release and time the same targets; then one advances the clock, while the rest go on using
- * objects without handles. A model of each target says what that advance may release. */
+ * release and time the same targets; then one advances the clock. A model of each target says
+ * what that advance may release, and for which targets it may call the expire hook. */
 #include <string.h>
 
 #include "../scenario.h"
 
-enum { TARGETS_PER_WORKER = 8, SHOTS_PER_FRAME = 16, HAND_LIMIT = 16, MAX_TICKS = 7 };
+enum { TARGETS_PER_WORKER = 8, SHOTS_PER_FRAME = 16, MAX_TICKS = 7 };
 
 /* Racing timers leave any one of their deadlines, so the model keeps a set: bit n stands for a
  * deadline n ticks away. Its atomics are relaxed: barriers order them, and they hide no race. */
@@ -15,23 +15,50 @@ typedef struct target {
     lfpool_handle handle, stale_handle;
     unsigned deadlines;
     atomic_uint new_deadlines, winners;
+    bool has_expired; /* in this advance */
+    unsigned renewal; /* the ticks of the timer that the expire hook then set, or 0 */
 } target;
+
+typedef struct target_object {
+    token seal;
+    target *model;
+} target_object;
 
 static target targets[MAX_THREADS * TARGETS_PER_WORKER];
 static size_t target_count;
+static dice hook_die;
+
+static void expire(void *object, void *context)
+{
+    lfpool *pool = ((const subject *)context)->pool;
+    target *aim = ((target_object *)object)->model;
+    REQUIRE(!aim->winners && !aim->has_expired);
+    REQUIRE(lfpool_resolve(pool, aim->handle) == object);
+    aim->has_expired = true;
+    if (one_in(&hook_die, 2)) {
+        aim->renewal = (unsigned)roll_between(&hook_die, 1, MAX_TICKS);
+        REQUIRE_EQUAL(lfpool_release_after(pool, aim->handle, aim->renewal), LFPOOL_OK);
+    }
+}
 
 static void prepare(stage *scene)
 {
+    lfpool_config *config = &scene->tested.config;
+    config->entities = true;
+    config->object_size = sizeof(target_object);
+    config->expire = one_in(&scene->die, 2) ? expire : NULL;
+    hook_die.state = roll(&scene->die);
     target_count = scene->threads * roll_between(&scene->die, 1, TARGETS_PER_WORKER);
     memset(targets, 0, sizeof targets);
     if (one_in(&scene->die, 2))
-        scene->tested.config.max_objects = target_count + scene->threads * (HAND_LIMIT + 1);
+        config->max_objects = target_count;
 }
 
 static void put_up(target *aim, worker *self)
 {
     REQUIRE(worker_take(self, 1));
     aim->object = worker_give(self, self->tested->departure);
+    ((target_object *)aim->object)->model = aim;
     aim->image = *aim->object;
     aim->handle = lfpool_handle_of(self->tested->pool, aim->object);
     REQUIRE(aim->handle != 0 && aim->handle != aim->stale_handle);
@@ -82,26 +109,33 @@ static void shoot(target *aim, worker *self)
 }
 
 /* Returns whether the advance released the target, which the model must allow either way. */
-static bool judge(target *aim, lfpool *pool, size_t ticks)
+static bool judge(target *aim, const subject *tested, size_t ticks)
 {
     unsigned deadlines = aim->new_deadlines ? aim->new_deadlines : aim->deadlines;
     bool may_be_due = deadlines & ((2U << ticks) - 1);
-    aim->deadlines = deadlines >> ticks & ~1U;
-    aim->new_deadlines = 0;
-    if (lfpool_resolve(pool, aim->handle)) {
-        REQUIRE(!aim->winners && (aim->deadlines || !may_be_due));
-        return false;
+    unsigned still_to_come = aim->renewal ? 1U << aim->renewal : deadlines >> ticks & ~1U;
+    REQUIRE(may_be_due || !aim->has_expired);
+    if (!lfpool_resolve(tested->pool, aim->handle)) {
+        REQUIRE(aim->winners || (tested->config.expire ? aim->has_expired : may_be_due));
+        REQUIRE(!aim->renewal);
+        *aim = (target){.stale_handle = aim->handle};
+        return true;
     }
-    REQUIRE(aim->winners || may_be_due);
-    *aim = (target){.stale_handle = aim->handle};
-    return true;
+
+    REQUIRE(!aim->winners && aim->has_expired == (aim->renewal > 0));
+    uint64_t left = lfpool_time_left(tested->pool, aim->handle);
+    REQUIRE(deadlines ? left <= MAX_TICKS && still_to_come >> left & 1 : left == LFPOOL_NEVER);
+    aim->deadlines = deadlines ? 1U << left : 0;
+    aim->new_deadlines = aim->renewal = 0;
+    aim->has_expired = false;
+    return false;
 }
 
 static void advance(worker *self, size_t ticks)
 {
     size_t released = lfpool_advance(self->tested->pool, ticks), gone = 0;
     for (size_t i = 0; i < target_count; i++)
-        gone += targets[i].object && judge(&targets[i], self->tested->pool, ticks);
+        gone += targets[i].object && judge(&targets[i], self->tested, ticks);
     REQUIRE_EQUAL(released, gone);
     self->counts.releases += released;
 }
@@ -119,8 +153,6 @@ static void play_frame(const stage *scene, worker *self)
 
     if (self->index == 0)
         advance(self, roll_between(&self->die, 0, 2));
-    for (size_t step = 0; self->index != 0 && step < SHOTS_PER_FRAME; step++)
-        REQUIRE(worker_churn(self, HAND_LIMIT));
     barrier_wait(scene->together);
 }
 

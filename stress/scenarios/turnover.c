@@ -29,7 +29,9 @@ static void *guest(void *host)
 static void prepare(stage *scene)
 {
     REQUIRE(pthread_key_create(&farewell, visit) == 0);
-    if (one_in(&scene->die, 2))
+    if (one_in(&scene->die, 3))
+        scene->tested.config.entities = true;
+    else if (one_in(&scene->die, 2))
         scene->tested.config.max_objects = scene->threads * HAND_LIMIT;
 }
 
@@ -55,4 +57,5 @@ const scenario turnover_scenario = {
     .prepare = prepare,
     .play = play,
     .finish = finish,
+    .overlaps_advance = true,
 };
