@@ -22,17 +22,17 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
     }
 
     lfpool_stats stats = lfpool_get_stats(tested->pool);
-    REQUIRE_EQUAL(stats.acquires, counted.acquires);
-    REQUIRE_EQUAL(stats.releases, counted.releases);
-    REQUIRE_EQUAL(stats.failed_acquires, counted.failed_acquires);
-    REQUIRE_EQUAL(stats.refused_releases, 0);
-    REQUIRE_EQUAL(stats.retired, 0);
-    REQUIRE_EQUAL(stats.in_use, held);
-    REQUIRE_EQUAL(stats.available, stats.total - held);
+    REQUIRE_EQ(stats.acquires, counted.acquires);
+    REQUIRE_EQ(stats.releases, counted.releases);
+    REQUIRE_EQ(stats.failed_acquires, counted.failed_acquires);
+    REQUIRE_EQ(stats.refused_releases, 0);
+    REQUIRE_EQ(stats.retired, 0);
+    REQUIRE_EQ(stats.in_use, held);
+    REQUIRE_EQ(stats.available, stats.total - held);
     REQUIRE(stats.peak_in_use >= held);
-    REQUIRE_EQUAL(count_live_objects(tested->pool), held);
+    REQUIRE_EQ(count_live_objects(tested->pool), held);
     if (tested->config.construct)
-        REQUIRE_EQUAL(stats.total, tested->constructed - tested->destructed);
+        REQUIRE_EQ(stats.total, tested->constructed - tested->destructed);
     return counted.acquires + counted.releases;
 }
 
@@ -44,7 +44,7 @@ void audit_slots(worker *auditor)
     tested->flaky = false;
     auditor->takes_in_parts = false; /* a part grows when it is full, whatever the others hold */
     REQUIRE(worker_take(auditor, built));
-    REQUIRE_EQUAL(lfpool_get_stats(tested->pool).total, built);
+    REQUIRE_EQ(lfpool_get_stats(tested->pool).total, built);
     if (cap) {
         REQUIRE(worker_take(auditor, cap - built));
         REQUIRE(!worker_take(auditor, 1));

@@ -1,32 +1,24 @@
-/* Seeded random numbers, by SplitMix64. */
+/* The ways in which the stress test draws seeded random numbers. */
 #ifndef STRESS_DICE_H
 #define STRESS_DICE_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "../tests/support/random.h"
 
 typedef struct dice {
     uint64_t state;
 } dice;
 
-/* A bijection that keeps zero. */
-static inline uint64_t scramble(uint64_t word)
-{
-    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
-    return word ^ word >> 31;
-}
-
 static inline uint64_t roll(dice *die)
 {
-    return scramble(die->state += UINT64_C(0x9e3779b97f4a7c15));
+    return random_bits(&die->state);
 }
 
 /* Both ends are possible. */
 static inline size_t roll_between(dice *die, size_t least, size_t most)
 {
-    return least + (size_t)((roll(die) >> 32) * (most - least + 1) >> 32);
+    return least + random_below(&die->state, most - least + 1);
 }
 
 static inline bool one_in(dice *die, size_t chances)

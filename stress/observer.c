@@ -21,11 +21,11 @@ static void check_stats(const subject *tested)
 {
     lfpool_stats stats = lfpool_get_stats(tested->pool);
     REQUIRE(stats.in_use <= stats.total);
-    REQUIRE_EQUAL(stats.available, stats.total - stats.in_use);
+    REQUIRE_EQ(stats.available, stats.total - stats.in_use);
     REQUIRE(stats.cached <= stats.available);
     REQUIRE(stats.retired <= stats.in_use);
     REQUIRE(!tested->config.max_objects || stats.total <= tested->config.max_objects);
-    REQUIRE_EQUAL(stats.refused_releases, 0);
+    REQUIRE_EQ(stats.refused_releases, 0);
 }
 
 /* A count that is read in mid-call must not have gone below zero. */
@@ -37,8 +37,9 @@ static void check_cache_stats(const subject *tested)
         REQUIRE((caches[i].cached | caches[i].acquires | caches[i].releases) >> 56 == 0);
 }
 
-static void *observe(void *argument)
+static void observe(size_t index, void *argument)
 {
+    (void)index;
     observer *self = argument;
     /* Relaxed: the join orders the rest. */
     while (!atomic_load_explicit(&self->stopping, memory_order_relaxed)) {
@@ -47,18 +48,18 @@ static void *observe(void *argument)
         pthread_kill(self->targets[roll_between(&self->die, 0, self->target_count - 1)], SIGUSR1);
         nap();
     }
-    return NULL;
 }
 
 void observer_start(observer *self)
 {
     struct sigaction action = {.sa_handler = stall, .sa_flags = SA_RESTART};
     REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0);
-    REQUIRE(pthread_create(&self->thread, NULL, observe, self) == 0);
+    self->crew = crew_create(1);
+    crew_begin(self->crew, observe, self);
 }
 
 void observer_stop(observer *self)
 {
     atomic_store_explicit(&self->stopping, true, memory_order_relaxed);
-    REQUIRE(pthread_join(self->thread, NULL) == 0);
+    crew_finish(self->crew);
 }

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "../tests/support/crew.h"
 #include "subject.h"
 
 typedef struct observer {
@@ -13,7 +14,7 @@ typedef struct observer {
     size_t target_count;
     dice die;
     atomic_bool stopping;
-    pthread_t thread;
+    struct crew *crew;
 } observer;
 
 void observer_start(observer *self);

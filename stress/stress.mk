@@ -1,23 +1,77 @@
-STRESS := $(BUILD)/stress/stress
-STRESS_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard stress/*.c stress/scenarios/*.c))
+# The checks of concurrency: the stress test, the explorer, the Spin model and the mutants.
+# docs/verification.md says what each one shows.
 
-.PHONY: stress stress-check soak
+.PHONY: stress soak explore model mutants
+
+STRESS := $(BUILD)/stress/stress
+STRESS_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,\
+    $(wildcard stress/*.c stress/scenarios/*.c) tests/support/crew.c)
 
 $(BUILD)/stress/sync.o: EXTRA_FLAGS := -fno-sanitize=thread
 
-$(STRESS): $(STRESS_OBJECTS) $(LIB)
+# The linker takes this build of the stack, and so leaves out the archive's.
+$(BUILD)/stress/stack.o: src/core/stack.c
+	@mkdir -p $(@D)
+	$(C11) -DLFPOOL_DEBUG -include stress/stack_seam.h -MMD -MP -c $< -o $@
+
+$(STRESS): $(STRESS_OBJECTS) $(BUILD)/stress/stack.o $(DEBUG_LIB)
 	$(C11) $(LDFLAGS) $^ $(shell pkg-config --libs ck libseccomp) -o $@
 
 packages.stress := pkg-config libck-dev libseccomp-dev
-stress: $(STRESS) ## 30 s of many-threaded scenarios; ARGS=--help lists the options
+stress: $(STRESS) ## 15 s of scenarios on up to 256 threads; ARGS=--help lists the options
+	$(call step,stress test)
+ifdef ARGS
 	$(STRESS) $(ARGS)
+else
+	$(STRESS) --threads 2-32 --seconds 12
+	$(STRESS) --threads 256 --seconds 0
+endif
 
-packages.stress-check := pkg-config libck-dev libseccomp-dev
-stress-check: $(STRESS) ## the same in a few seconds
-	$(STRESS) --threads 2-16 --seconds 4
-	$(STRESS) --threads 256 --seconds 0 --scenario cap
-	$(STRESS) --threads 256 --seconds 0 --scenario turnover
-
-packages.soak := pkg-config libck-dev libseccomp-dev
-soak: $(STRESS) ## the same for 21 minutes
+packages.soak = $(packages.stress)
+soak: $(STRESS) ## the same scenarios for 21 minutes
+	$(call step,soak)
 	$(STRESS) --seconds 1260 $(ARGS)
+
+# The explorer has its own build of the library, which takes no sanitizer from the command line.
+EXPLORER_BUILD := $(BUILD)/explorer
+EXPLORER := $(EXPLORER_BUILD)/explore
+EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
+    $(filter-out src/os/%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
+EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"'
+
+# TSan's instrumentation makes the calls that plain.c answers. actions.c holds the inline code.
+$(EXPLORER_BUILD)/%.o: EXPLORER_FLAGS := -O2 -g
+$(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
+$(EXPLORER_BUILD)/stress/explorer/actions.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
+$(BUILD)/tidy/stress/explorer/%.ok: TIDY_FLAGS += $(EXPLORER_DEFINES)
+
+$(EXPLORER_OBJECTS): $(EXPLORER_BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -Iinclude $(EXPLORER_DEFINES) $(WARNINGS) $(CPPFLAGS) $(EXPLORER_FLAGS) \
+	    -MMD -MP -c $< -o $@
+
+$(EXPLORER): $(EXPLORER_OBJECTS)
+	$(CC) $(LDFLAGS) $^ -o $@
+
+-include $(wildcard $(EXPLORER_OBJECTS:.o=.d))
+
+explore: $(EXPLORER) ## every interleaving of small scenarios; DEEPER=1 raises the bounds
+	$(call step,explorer)
+	$(EXPLORER) $(if $(DEEPER),--deeper $(DEEPER)) $(ARGS)
+
+# Spin writes into the directory that it runs in. Its C is not held to our warnings.
+$(BUILD)/model/pan: $(wildcard stress/model/*.pml)
+	@mkdir -p $(@D)
+	cp $^ $(@D)
+	cd $(@D) && spin -a pool.pml
+	$(CC) -w -O1 -DSAFETY -DCOLLAPSE -DMEMLIM=2048 $(@D)/pan.c -o $@
+
+packages.model := spin
+model: $(BUILD)/model/pan ## the Spin model of stealing; DEEPER=1 gives the owner another call
+	$(call step,Spin model)
+	stress/model/check.sh $< $(DEEPER)
+
+packages.mutants = $(packages.stress)
+mutants: ## plant faults in a copy of the library, and see each one caught
+	$(call step,mutants)
+	CC='$(CC)' stress/mutants/run.sh $(BUILD)/mutants

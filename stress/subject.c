@@ -14,7 +14,7 @@ static bool construct(void *object, void *context)
     subject *tested = context;
     if (tested->flaky && tested->pool && count(&tested->attempts) % ATTEMPTS_PER_FAILURE == 0)
         return false;
-    REQUIRE_EQUAL(((token *)object)->payload, 0);
+    REQUIRE_EQ(((token *)object)->payload, 0);
     token_pass(object, MARK_FREE, MARK_FREE);
     count(&tested->constructed);
     return true;
@@ -65,7 +65,7 @@ static void use_own_buffer(lfpool_config *config)
 static lfpool *create_alone(const subject *tested)
 {
     lfpool *pool;
-    REQUIRE_EQUAL(lfpool_create(&tested->config, &pool), LFPOOL_OK);
+    REQUIRE_EQ(lfpool_create(&tested->config, &pool), LFPOOL_OK);
     return pool;
 }
 
@@ -73,7 +73,7 @@ static lfpool *create_among_prefabs(subject *tested)
 {
     const lfpool_config other = {.object_size = sizeof(token), .on_misuse = on_misuse};
     const lfpool_config configs[] = {other, [TESTED_PREFAB] = tested->config, other};
-    REQUIRE_EQUAL(lfpool_prefabs_create(configs, sizeof configs / sizeof *configs, &tested->set),
+    REQUIRE_EQ(lfpool_prefabs_create(configs, sizeof configs / sizeof *configs, &tested->set),
                   LFPOOL_OK);
     return lfpool_prefabs_at(tested->set, TESTED_PREFAB);
 }
@@ -98,8 +98,8 @@ void subject_create(subject *tested, dice *die)
 
 void subject_destroy(subject *tested)
 {
-    REQUIRE_EQUAL(tested->set ? lfpool_prefabs_destroy(tested->set) : lfpool_destroy(tested->pool),
+    REQUIRE_EQ(tested->set ? lfpool_prefabs_destroy(tested->set) : lfpool_destroy(tested->pool),
                   0);
-    REQUIRE_EQUAL(tested->destructed, tested->constructed);
+    REQUIRE_EQ(tested->destructed, tested->constructed);
     free(tested->config.memory);
 }

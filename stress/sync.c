@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "require.h"
+#include "../tests/support/require.h"
 
 #pragma weak __tsan_acquire
 #pragma weak __tsan_release

@@ -7,7 +7,7 @@
 #define STRESS_TOKEN_H
 
 #include "dice.h"
-#include "require.h"
+#include "../tests/support/require.h"
 
 enum mark {
     MARK_FREE,

@@ -10,25 +10,30 @@ typedef struct trial {
     const scenario *script;
     stage scene;
     size_t rounds;
-    atomic_size_t playing; /* workers still in this round; relaxed, as the curtain orders the rest */
-    barrier *curtain;                /* of the workers and the main thread, around each round */
+    atomic_size_t playing; /* workers still in this round; relaxed, as the crew orders the rest */
     worker workers[MAX_THREADS + 1]; /* the one after the threads' is the main thread's */
     pthread_t threads[MAX_THREADS];
 } trial;
 
 static trial current;
 
-static void *work(void *self)
+static void introduce(size_t index, void *unused)
 {
-    for (size_t round = 0; round < current.rounds; round++) {
-        barrier_wait(current.curtain);
-        current.script->play(&current.scene, self);
-        atomic_fetch_sub_explicit(&current.playing, 1, memory_order_relaxed);
-        barrier_wait(current.curtain);
-    }
-    barrier_wait(current.curtain);
-    worker_finish(self);
-    return NULL;
+    (void)unused;
+    current.threads[index] = pthread_self();
+}
+
+static void play_round(size_t index, void *unused)
+{
+    (void)unused;
+    current.script->play(&current.scene, &current.workers[index]);
+    atomic_fetch_sub_explicit(&current.playing, 1, memory_order_relaxed);
+}
+
+static void finish_work(size_t index, void *unused)
+{
+    (void)unused;
+    worker_finish(&current.workers[index]);
 }
 
 static uint64_t audit(void)
@@ -47,7 +52,7 @@ static void clear_pool(void)
         while (each->held)
             worker_give(each, current.scene.tested.departure);
     }
-    REQUIRE_EQUAL(lfpool_clear(current.scene.tested.pool), held);
+    REQUIRE_EQ(lfpool_clear(current.scene.tested.pool), held);
 }
 
 /* The workers are alive meanwhile, and keep their caches. */
@@ -76,33 +81,32 @@ static void work_beside_round(void)
 }
 
 /* No clear or trim follows the last round, as it might put back a slot that was lost. */
-static void direct_rounds(void)
+static void direct_rounds(struct crew *crew)
 {
     for (size_t round = 0; round < current.rounds; round++) {
         pass_sync_point();
         current.playing = current.scene.threads;
-        barrier_wait(current.curtain);
+        crew_begin(crew, play_round, NULL);
         work_beside_round();
-        barrier_wait(current.curtain);
+        crew_wait(crew);
         audit();
     }
-    barrier_wait(current.curtain);
 }
 
-static void run_threads(void)
+static void run_workers(void)
 {
     stage *scene = &current.scene;
-    for (size_t i = 0; i < scene->threads; i++)
-        REQUIRE(pthread_create(&current.threads[i], NULL, work, &current.workers[i]) == 0);
+    struct crew *crew = crew_start(scene->threads, introduce, NULL);
     observer watcher = {.tested = &scene->tested,
                         .targets = current.threads,
                         .target_count = scene->threads,
                         .die = {roll(&scene->die)}};
     observer_start(&watcher);
-    direct_rounds();
+    direct_rounds(crew);
+    crew_run(crew, finish_work, NULL);
+    crew_dismiss(crew);
     observer_stop(&watcher);
-    for (size_t i = 0; i < scene->threads; i++)
-        REQUIRE(pthread_join(current.threads[i], NULL) == 0);
+    crew_finish(crew);
 }
 
 static void set_up(const scenario *script, thread_range threads, uint64_t seed)
@@ -117,7 +121,6 @@ static void set_up(const scenario *script, thread_range threads, uint64_t seed)
     scene->together = barrier_create(scene->threads);
     current.script = script;
     current.rounds = roll_between(&scene->die, 1, MAX_ROUNDS);
-    current.curtain = barrier_create(scene->threads + 1);
     script->prepare(scene);
     subject_create(&scene->tested, &scene->die);
     for (size_t i = 0; i <= scene->threads; i++)
@@ -129,14 +132,14 @@ static void tear_down(void)
     subject_destroy(&current.scene.tested);
     if (current.script->finish)
         current.script->finish(&current.scene);
-    free(current.curtain);
     free(current.scene.together);
 }
 
 uint64_t trial_run(const scenario *script, thread_range threads, uint64_t seed)
 {
     set_up(script, threads, seed);
-    run_threads();
+    run_workers();
+    audit();
     worker *auditor = &current.workers[current.scene.threads];
     audit_slots(auditor);
     audit();

@@ -111,7 +111,7 @@ static void drop_each(worker *self, lfpool_cache *cache, size_t count)
 {
     while (count--) {
         token *object = worker_give(self, self->tested->departure);
-        REQUIRE_EQUAL(cache ? lfpool_cache_release(cache, object)
+        REQUIRE_EQ(cache ? lfpool_cache_release(cache, object)
                             : subject_release(self->tested, object),
                       LFPOOL_OK);
     }
@@ -122,7 +122,7 @@ static void drop_in_bulk(worker *self, lfpool_cache *cache, size_t count)
     for (size_t i = 0; i < count; i++)
         worker_give(self, self->tested->departure);
     void **batch = self->hand + self->held;
-    REQUIRE_EQUAL(cache ? lfpool_cache_release_n(cache, batch, count)
+    REQUIRE_EQ(cache ? lfpool_cache_release_n(cache, batch, count)
                         : lfpool_release_n(self->tested->pool, batch, count),
                   LFPOOL_OK);
 }

@@ -56,8 +56,8 @@ static void play(const stage *scene, worker *self)
         grab_the_rest(self);
         barrier_wait(scene->together);
         if (self->index == 0) {
-            REQUIRE_EQUAL(taken, room);
-            REQUIRE_EQUAL(lfpool_get_stats(scene->tested.pool).peak_in_use, cap);
+            REQUIRE_EQ(taken, room);
+            REQUIRE_EQ(lfpool_get_stats(scene->tested.pool).peak_in_use, cap);
         }
     }
 }

@@ -46,7 +46,7 @@ static void spawn(worker *self, lfpool_cursor *cursor)
 static void update(particle *it, worker *self, size_t life_expectancy)
 {
     token_pass(&it->seal, MARK_QUEUED, MARK_QUEUED);
-    REQUIRE_EQUAL(it->frame + 1, frame);
+    REQUIRE_EQ(it->frame + 1, frame);
     REQUIRE(it->part == self->index || it->part == ANY_PART);
     it->frame = frame;
     it->part = self->index;
@@ -93,7 +93,7 @@ static void pass_frame(const stage *scene, worker *self)
 {
     barrier_wait(scene->together);
     if (self->index == 0) {
-        REQUIRE_EQUAL(updates, population);
+        REQUIRE_EQ(updates, population);
         begin_frame(scene);
     }
     barrier_wait(scene->together);

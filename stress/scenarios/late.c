@@ -68,7 +68,7 @@ static void check_hand(const worker *self)
     for (size_t i = 0; i < self->held; i++) {
         lfpool_handle handle = lfpool_handle_of(pool, self->hand[i]);
         REQUIRE(lfpool_resolve(pool, handle) == self->hand[i]);
-        REQUIRE_EQUAL(lfpool_time_left(pool, handle), LFPOOL_NEVER);
+        REQUIRE_EQ(lfpool_time_left(pool, handle), LFPOOL_NEVER);
     }
 }
 

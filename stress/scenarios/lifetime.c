@@ -82,7 +82,7 @@ static void advance(const stage *scene, worker *self, size_t due)
     for (size_t owner = 0; owner < scene->threads; owner++)
         for (size_t turn = 0; turn < lifetime; turn++)
             gone += judge(volleys[owner][turn], scene->tested.pool, turn == due);
-    REQUIRE_EQUAL(released, gone);
+    REQUIRE_EQ(released, gone);
     self->counts.releases += released;
 }
 

@@ -37,7 +37,7 @@ static void expire(void *object, void *context)
     aim->has_expired = true;
     if (one_in(&hook_die, 2)) {
         aim->renewal = (unsigned)roll_between(&hook_die, 1, MAX_TICKS);
-        REQUIRE_EQUAL(lfpool_release_after(pool, aim->handle, aim->renewal), LFPOOL_OK);
+        REQUIRE_EQ(lfpool_release_after(pool, aim->handle, aim->renewal), LFPOOL_OK);
     }
 }
 
@@ -69,7 +69,7 @@ static void note_ending(target *aim, lfpool *pool, lfpool_result result)
     if (result == LFPOOL_OK)
         REQUIRE(atomic_fetch_add_explicit(&aim->winners, 1, memory_order_relaxed) == 0);
     else
-        REQUIRE_EQUAL(result, LFPOOL_NOT_LIVE);
+        REQUIRE_EQ(result, LFPOOL_NOT_LIVE);
     REQUIRE(!lfpool_resolve(pool, aim->handle));
 }
 
@@ -96,8 +96,8 @@ static void shoot(target *aim, worker *self)
         set_timer(aim, pool, roll_between(&self->die, 0, MAX_TICKS));
         break;
     case 4:
-        REQUIRE_EQUAL(lfpool_retire(pool, aim->stale_handle), LFPOOL_NOT_LIVE);
-        REQUIRE_EQUAL(lfpool_release_after(pool, aim->stale_handle, 0), LFPOOL_NOT_LIVE);
+        REQUIRE_EQ(lfpool_retire(pool, aim->stale_handle), LFPOOL_NOT_LIVE);
+        REQUIRE_EQ(lfpool_release_after(pool, aim->stale_handle, 0), LFPOOL_NOT_LIVE);
         break;
     default: {
         void *found = lfpool_resolve(pool, aim->handle);
@@ -136,7 +136,7 @@ static void advance(worker *self, size_t ticks)
     size_t released = lfpool_advance(self->tested->pool, ticks), gone = 0;
     for (size_t i = 0; i < target_count; i++)
         gone += targets[i].object && judge(&targets[i], self->tested, ticks);
-    REQUIRE_EQUAL(released, gone);
+    REQUIRE_EQ(released, gone);
     self->counts.releases += released;
 }
 

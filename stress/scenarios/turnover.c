@@ -3,6 +3,7 @@
  * the pool from an exit destructor, and some only from there. */
 #include <pthread.h>
 
+#include "../../tests/support/crew.h"
 #include "../scenario.h"
 
 enum { HAND_LIMIT = 64, STEPS_PER_GUEST = 64 };
@@ -16,14 +17,14 @@ static void visit(void *host)
         REQUIRE(worker_churn(self, HAND_LIMIT));
 }
 
-static void *guest(void *host)
+static void guest(size_t index, void *host)
 {
+    (void)index;
     worker *self = host;
     if (!one_in(&self->die, 8))
         visit(self);
     if (one_in(&self->die, 2))
         REQUIRE(pthread_setspecific(farewell, self) == 0);
-    return NULL;
 }
 
 static void prepare(stage *scene)
@@ -38,9 +39,7 @@ static void prepare(stage *scene)
 static void play(const stage *scene, worker *self)
 {
     for (size_t step = 0; step < scene->steps; step += STEPS_PER_GUEST) {
-        pthread_t thread;
-        REQUIRE(pthread_create(&thread, NULL, guest, self) == 0);
-        REQUIRE(pthread_join(thread, NULL) == 0);
+        run_threads(1, guest, self);
         visit(self);
     }
 }
