@@ -36,13 +36,15 @@ soak: $(STRESS) ## the same scenarios for 21 minutes
 EXPLORER_BUILD := $(BUILD)/explorer
 EXPLORER := $(EXPLORER_BUILD)/explore
 EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
-    $(filter-out src/os/%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
-EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"'
+    $(filter-out src/os/posix.c src/os/windows.c,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
+EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' \
+    -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=1 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
 
-# TSan's instrumentation makes the calls that plain.c answers. actions.c holds the inline code.
+# TSan's instrumentation makes the calls that plain.c answers. world.c holds the inline code.
 $(EXPLORER_BUILD)/%.o: EXPLORER_FLAGS := -O2 -g
-$(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
-$(EXPLORER_BUILD)/stress/explorer/actions.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
+$(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread -Dmemset=memory_set
+$(EXPLORER_BUILD)/src/os/%.o: EXPLORER_FLAGS := -O1
+$(EXPLORER_BUILD)/stress/explorer/world.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
 $(BUILD)/tidy/stress/explorer/%.ok: TIDY_FLAGS += $(EXPLORER_DEFINES)
 
 $(EXPLORER_OBJECTS): $(EXPLORER_BUILD)/%.o: %.c
@@ -51,7 +53,7 @@ $(EXPLORER_OBJECTS): $(EXPLORER_BUILD)/%.o: %.c
 	    -MMD -MP -c $< -o $@
 
 $(EXPLORER): $(EXPLORER_OBJECTS)
-	$(CC) $(LDFLAGS) $^ -o $@
+	$(CC) $(LDFLAGS) -Wl,--wrap=lfp_annotate_is_watched $^ -o $@
 
 -include $(wildcard $(EXPLORER_OBJECTS:.o=.d))
 

@@ -1,3 +1,4 @@
+/* A hash table of the cells of cells.h. */
 #include "cells.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ cell *cell_at(const void *address)
     if (it->race != race_number) {
         it->race = race_number;
         it->newest = NULL;
-        it->reads = it->writes = (vector_clock){0};
+        it->reads = it->writes = it->atomic_uses = it->discards = (vector_clock){0};
     }
     return it;
 }

@@ -19,7 +19,8 @@ typedef struct cell {
     /* The rest is of one race. */
     unsigned race;
     struct store *newest;       /* of an atomic */
-    vector_clock reads, writes; /* of plain data: each thread's last */
+    vector_clock reads, writes; /* each thread's last plain ones */
+    vector_clock atomic_uses, discards;
 } cell;
 
 /* Forgets all, for another scenario. */

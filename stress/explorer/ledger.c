@@ -1,3 +1,4 @@
+/* The lists of owners, and the counts of demand, of ledger.h. */
 #include "ledger.h"
 
 #include <string.h>
@@ -18,11 +19,37 @@ void ledger_reset(void)
     memset(&ledger, 0, sizeof ledger);
 }
 
+static size_t count_in(const void *object, void *const *list, size_t length)
+{
+    size_t times = 0;
+    for (size_t i = 0; i < length; i++)
+        times += list[i] == object;
+    return times;
+}
+
+bool ledger_has(int owner, const void *object)
+{
+    return count_in(object, objects[owner], ledger.counts[owner]);
+}
+
+void ledger_expect_once(const void *object, void *const *given, size_t count)
+{
+    size_t times = count_in(object, given, count);
+    EXPECT(times == 1, "iteration gives a live object %zu times", times);
+}
+
+void ledger_forget(const void *object)
+{
+    for (int owner = 0; owner < OWNERS; owner++)
+        for (size_t i = 0; i < ledger.counts[owner]; i++)
+            if (objects[owner][i] == object)
+                objects[owner][i] = objects[owner][--ledger.counts[owner]];
+}
+
 void ledger_add(int owner, void *object)
 {
     for (int other = 0; other < OWNERS; other++)
-        for (size_t i = 0; i < ledger.counts[other]; i++)
-            EXPECT(objects[other][i] != object, "duplicate: an object has two owners");
+        EXPECT(!ledger_has(other, object), "duplicate: an object has two owners");
     EXPECT(ledger_total() < MOST_OBJECTS, "the explorer has no room for more objects");
     objects[owner][ledger.counts[owner]++] = object;
 }

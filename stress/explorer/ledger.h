@@ -6,10 +6,10 @@
 
 #include "clock.h"
 
-#define MOST_OBJECTS 64
+#define MOST_OBJECTS 80
 
-/* An owner is a thread, or one of these. */
-enum { SHARED = THREADS, DOOMED, OWNERS };
+/* An owner is a thread, or SHARED for an object that any thread may end, or that has ended. */
+enum { SHARED = THREADS, OWNERS };
 
 void ledger_reset(void);
 void ledger_begin_phase(void);
@@ -20,9 +20,16 @@ void ledger_add(int owner, void *object);
 /* Removes the owner's newest. */
 void *ledger_remove(int owner);
 
+/* Removes the object from whichever owner has it, if any does. */
+void ledger_forget(const void *object);
+
+bool ledger_has(int owner, const void *object);
 size_t ledger_count(int owner);
 void *ledger_object(int owner, size_t index);
 size_t ledger_total(void);
+
+/* Fails the run unless an iteration has given the object exactly once. */
+void ledger_expect_once(const void *object, void *const *given, size_t count);
 
 /* Demand is the objects that are in use, or claimed by a call in flight. The running thread raises
  * it before an acquire, and lowers it after a release or a failure. */

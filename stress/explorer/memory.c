@@ -1,3 +1,4 @@
+/* Runs each atomic and plain access under the memory model of memory.h. */
 #include "memory.h"
 
 #include <string.h>
@@ -78,17 +79,58 @@ static bool count_access(const void *address)
     return system_check_access(address);
 }
 
+static void expect_ordered(const vector_clock *accesses, const char *what)
+{
+    int rival = clock_first_unordered(own_clock(), accesses);
+    EXPECT(rival < 0, "data race: thread %d %s that thread %d used", running, what, rival);
+}
+
+static void note_access(vector_clock *accesses)
+{
+    accesses->of[running] = own_clock()->of[running];
+}
+
+static void race_plainly(const void *address, bool writes)
+{
+    cell *it = cell_at(address);
+    expect_ordered(&it->writes, writes ? "writes plain data" : "reads plain data");
+    expect_ordered(&it->discards, "uses a discarded page");
+    if (writes) {
+        expect_ordered(&it->reads, "writes plain data");
+        expect_ordered(&it->atomic_uses, "overwrites an atomic");
+        it->newest = NULL;
+    }
+    note_access(writes ? &it->writes : &it->reads);
+}
+
 void memory_plain_access(const void *address, bool writes)
 {
-    if (!count_access(address) || !is_racing)
-        return;
-    cell *it = cell_at(address);
-    int rival = clock_first_unordered(own_clock(), &it->writes);
-    if (rival < 0 && writes)
-        rival = clock_first_unordered(own_clock(), &it->reads);
-    EXPECT(rival < 0, "data race: thread %d %s plain data that thread %d used", running,
-           writes ? "writes" : "reads", rival);
-    (writes ? &it->writes : &it->reads)->of[running] = own_clock()->of[running];
+    if (count_access(address) && is_racing)
+        race_plainly(address, writes);
+}
+
+void *memory_set(void *start, int byte, size_t size)
+{
+    for (char *word = start; word < (char *)start + size; word += sizeof(uint64_t)) {
+        system_check_access(word);
+        if (is_racing)
+            race_plainly(word, true);
+    }
+    return memset(start, byte, size);
+}
+
+void memory_discard(void *start, size_t size)
+{
+    if (is_racing) {
+        threads_step(STEP_SHARED);
+        trace_note(running, "  pages are discarded");
+        for (char *word = start; word < (char *)start + size; word += sizeof(uint64_t)) {
+            expect_ordered(&cell_at(word)->writes, "discards plain data");
+            expect_ordered(&cell_at(word)->reads, "discards plain data");
+            note_access(&cell_at(word)->discards);
+        }
+    }
+    memset(start, 0, size);
 }
 
 static store *add_store(cell *it, uint64_t value)
@@ -105,11 +147,15 @@ static cell *begin_step(const void *word, size_t size, bool writes)
         threads_step(cell_use(it, writes));
     if (!count_access(word) && writes)
         undos[run.undos++] = (undo){(void *)word, size, peek(word, size)};
-    /* Its history begins with the race, or when the system zeroes its page. */
-    if (it && it->newest && it->newest->value != peek(word, size))
+    if (!it)
+        return NULL;
+    expect_ordered(&it->writes, "uses as an atomic the plain data");
+    note_access(&it->atomic_uses);
+    /* Its history begins with the race, or when its page is discarded. */
+    if (!it->newest || it->newest->value != peek(word, size)) {
         it->newest = NULL;
-    if (it && !it->newest)
         add_store(it, peek(word, size));
+    }
     return it;
 }
 

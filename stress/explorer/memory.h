@@ -18,6 +18,12 @@ void memory_reset(void);
 void memory_barrier(void);
 void memory_plain_access(const void *address, bool writes);
 
+/* The explorer's build of the library calls this in place of memset(). */
+void *memory_set(void *start, int byte, size_t size);
+
+/* Zeroes pages. That may race an atomic access, but not a plain one. */
+void memory_discard(void *start, size_t size);
+
 /* How many stale loads the running thread has made in this run. */
 unsigned memory_stale_loads(void);
 

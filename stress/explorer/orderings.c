@@ -1,3 +1,4 @@
+/* Lists and weakens the orderings that the linker has gathered from seam.h. */
 #include "orderings.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The table of scenarios. actions.c says what each word of a script does. */
 #include "scenarios.h"
 
 /* Four caches with a magazine each. The one free object lies in the second, and then moves up
@@ -6,29 +7,29 @@
     "open get2 open put get open put get open put get previous previous put | "                    \
     "next put previous get yield next next put previous get"
 
+#define ENTITIES .is_entities = true
+#define LATE ENTITIES, .is_late = true
+
 /* A magazine holds two objects here, and a cache that is robbed stays shared for one call. */
 /* clang-format off */
 const scenario scenarios[] = {
-    /* The stacks. In each of the first two, a node leaves and returns over a different one. */
-    {"aba-magazines", 2, {"| get", "| open get put open get close"}, .initial = 6},
-    {"aba-caches", 2, {"open open close close | open get", "| open open close get"}, .initial = 4},
-    {"refill-and-spill", 2, {"get2 get2 get | put2 put2 put", "| get get get"}, .initial = 6},
+    /* The stacks. In the first, a node leaves and returns over a different one. */
+    {"aba", 2, {"stock open | get", "| open get put open get close"}, .initial = 6},
+    {"refill-and-spill", 2, {"get2 get2 get | put2 put2 put", "open | get get get"}, .initial = 6},
     {"spill-together", 2, {"get2 get2 get2 put2 put2 | put2", "get2 get2 get2 put2 put2 | put"},
      .initial = 12},
 
     /* Growth. */
-    {"grow", 2, {"| get put", "| get get"}, .initial = 0},
-    {"grow-new-blocks", 2, {"get | get", "| get2"}, .initial = 1, .has_small_home = true},
-    {"grow-to-cap", 2, {"| get", "| get get"}, .cap = 2},
-    {"grow-past-need", 3, {"get2 | get", "open | get"}, .initial = 2, .cap = 4},
-    {"grow-and-reserve", 2, {"| reserve", "| get2"}, .cap = 3},
-    {"grow-and-iterate", 2, {"get | get", "| iterate"}, .initial = 1, .has_small_home = true},
-    {"grow-prefab", 2, {"get | get put", "| get put"}, .initial = 1, .has_small_home = true,
-     .is_prefab = true},
-    {"construct-fails", 2, {"| break get", "| get get"}, .initial = 0},
+    {"grow", 2, {"open | get put", "open | get get"}, .initial = 0},
+    {"grow-by-groups", 2, {"open get2 | get", "open | get"}, .initial = 2, .lacks_construct = true},
+    {"grow-to-cap", 2, {"open | get", "open | get get"}, .cap = 2},
+    {"grow-past-need", 2, {"get2 | get", "open | get"}, .initial = 2, .cap = 4},
+    {"grow-and-reserve", 2, {"| reserve", "open | get2"}, .cap = 3},
+    {"grow-and-iterate", 2, {"get | get", "| iterate"}, .initial = 1},
+    {"grow-prefab", 2, {"get | get put", "open | get put"}, .initial = 1, .is_prefab = true},
+    {"construct-fails", 2, {"open | break get", "open | get get"}, .initial = 0},
     {"construct-fails-at-cap", 2, {"open | break get", "open | get get"}, .cap = 2},
-    {"claim-abandoned", 2, {"get2 break break | get", "open | get"}, .initial = 2, .cap = 4},
-    {"more-caches", 2, {"starve feed | open", "| open", "| stats"}, .initial = 4},
+    {"claim-given-back", 2, {"get2 break break | get", "open | get"}, .initial = 2, .cap = 4},
     {"more-magazines", 2, {"get hoard | open put get", "get | get", "| stats"},
      .initial = 2, .cap = 2},
     {"more-magazines-held", 2, {"get2 get hoard | open put2 put", "get | stats"},
@@ -42,6 +43,7 @@ const scenario scenarios[] = {
     {"steal-last-object", 2, {"get put | get put", "open | get put"}, .initial = 1, .cap = 1},
     {"steal-from-spill", 2, {"get2 get2 put2 | put put", "open | get get"}, .initial = 4, .cap = 4},
     {"steal-from-refill", 2, {"get2 | get put", "open | get"}, .initial = 4, .cap = 4},
+    {"steal-from-depot", 2, {"stock get2 | get put", "open | get"}, .initial = 4, .cap = 4},
     {"steal-in-bulk", 2, {"get2 put2 | get2 put2", "open | get2 put2"}, .initial = 2, .cap = 2},
     {"steal-from-bulk", 2, {"get2 get put | put2 get2", "open | get"}, .initial = 3, .cap = 3},
     {"steal-with-hooks", 2, {"get put | get put", "open | get put"},
@@ -49,64 +51,118 @@ const scenario scenarios[] = {
     {"steal-without-barrier", 3, {"get put | get put get", "open | get put"},
      .initial = 2, .cap = 2, .lacks_barrier = true},
     {"two-thieves", 2, {"get put | get", "open | get", "open | get"}, .initial = 2, .cap = 2},
-    {"loan-changes-hands", 2, {"open get put | close", "open | get", "| get put"},
+    {"magazine-changes-hands", 2, {"open get put | close", "open | get", "| get put"},
      .initial = 2, .cap = 2},
     {"cache-closes", 2, {"get2 get | put open get close put", "open | get"},
      .initial = 4, .cap = 4},
-    {"survey-lent", 2, {JUGGLER, "open | get"}, .initial = 2, .cap = 2},
+    {"survey-private", 2, {JUGGLER, "open | get"}, .initial = 2, .cap = 2},
     {"survey-shared", 2, {JUGGLER, "open | get"}, .initial = 2, .cap = 2, .lacks_barrier = true},
-    {"survey-old-loan", 8, {"get2 get2 get put2 put2 | put", "open get2 | get"},
+    {"survey-old-counters", 8, {"get2 get2 get put2 put2 | put", "open get2 | get"},
      .initial = 5, .cap = 5, .never_preempts = true},
+
+    /* Calls without a cache or a magazine, which go straight to the slots. */
+    {"no-cache", 2, {"get2 exit | put put", "get exit | get get"}, .initial = 3, .cap = 3},
+    {"no-magazine", 2, {"open | get", "open open get put previous hoard | get put next get"},
+     .initial = 2, .cap = 2},
+    {"slot-behind-search", 2, {"get2 exit | put", "get put | get", "open hoard | get"},
+     .initial = 3, .cap = 3},
 
     /* A racing double release; then a join, and a race for the two entries. */
     {"double-release", 2, {"get share | drop | get", "get | drop | get"}, .initial = 4},
     {"double-release-at-cap", 2, {"get share | drop | get put", "get | drop |", "| | get"},
      .initial = 2, .cap = 2},
-    {"double-release-strays", 2, {"get share exit | drop", "get exit starve | drop"}, .initial = 2},
-    {"double-release-old-mark", 2,
-     {"get share exit | drop", "get | drop | get exit put", "get starve | | get"},
+    {"double-release-no-cache", 2, {"get share exit | drop | get", "get | drop | get"},
      .initial = 3, .cap = 3},
+    {"double-release-and-trim", 2, {"get share | drop | trim", "get | drop | get"}, .initial = 1},
     {"double-release-sanitized", 2, {"get share | drop", "get | drop"},
      .initial = 4, .has_sanitizer = true},
 
-    /* Handles. */
-    {"retire", 3, {"get handle | retire", "| hit", "| timer"}, .initial = 2, .has_hooks = true},
-    {"timers", 3, {"get handle | timer", "| timer", "get | retire-own"}, .initial = 4},
-    {"retire-without-caches", 3, {"get exit | retire-own", "get exit starve | retire-own"},
-     .initial = 2},
-    {"advance", 2, {"get retire-own | advance", "| get put get"}, .initial = 2, .cap = 2},
+    /* Trim beside a plain pool's work. */
+    {"trim-and-pop", 2, {"get2 put2 | get get", "| trim"}, .initial = 0},
+    {"trim-and-push", 2, {"get2 get put | put2", "| trim"}, .initial = 0},
+    {"trim-and-grow", 2, {"get2 put2 | get2 get", "| trim"}, .lacks_construct = true},
+    {"trim-and-thief", 2, {"get2 put2", "open | get put", "| trim"}, .cap = 2},
+    {"trim-and-trim", 1, {"get2 put2 | trim get", "| trim"}, .initial = 0},
+    {"trim-and-clear", 2, {"get2 put | clear", "| trim"}, .has_hooks = true},
+    {"trim-and-exit", 2, {"get2 put2 | exit", "| trim"}, .initial = 1},
 
-    /* Strays. */
-    {"strays", 2, {"get2 exit | put put", "get starve | get get"}, .initial = 3, .cap = 3},
-    {"strays-taken-twice", 2, {"get exit | put", "get | get put", "get starve | get"},
-     .initial = 3, .cap = 3},
-    {"stray-moves", 2, {"get2 exit | put", "get put | get", "open hoard starve | feed get"},
-     .initial = 3, .cap = 3},
-    {"stray-behind-search", 2,
-     {"open | get", "open open get put previous hoard | get put next get"},
-     .initial = 2, .cap = 2},
-
-    /* Thread exit. */
+    /* Threads and caches that come and go. */
+    {"first-calls", 2, {"| get", "| get"}, .initial = 4, .has_one_bucket = true},
+    {"first-calls-and-exit", 2, {"get | exit", "| get", "| stats"},
+     .initial = 4, .has_one_bucket = true},
+    {"more-caches", 2, {"| open", "| open", "| stats"}, .initial = 4},
+    {"reuse-explicit-cache", 2, {"open get put | close", "| open get"}, .initial = 2},
     {"reap", 2, {"get put | exit", "open | get"}, .initial = 2},
     {"reap-two", 2, {"get | put exit", "open | get", "get exit"}, .initial = 4},
-    {"reap-at-cap", 2, {"get put exit", "| get", "| get"}, .initial = 2, .cap = 2},
-    {"reap-and-advance", 2, {"get put exit", "| get put", "| advance"}, .initial = 2},
-    {"reuse-seat", 2, {"get put exit", "| get", "| get"}, .initial = 4},
-    {"short-threads", 2, {"| get put exit", "| get put exit"}, .initial = 2},
-    {"late-destructor", 2, {"get | exit put get", "| get put"}, .initial = 2, .cap = 2},
-    {"exit-and-destroy", 3, {"get put | exit", "get | destroy create get put"}, .initial = 2},
+    {"reap-at-cap", 2, {"get put exit", "open | get", "open | get"}, .initial = 2, .cap = 2},
+    {"reuse-thread-cache", 2, {"get put exit restart | get", "| get"},
+     .initial = 4, .has_one_bucket = true},
+    {"late-destructor", 2, {"get | exit put get", "open | get put"}, .initial = 2, .cap = 2},
+    {"exit-and-destroy", 2, {"get put | exit", "get | destroy create get put"},
+     .initial = 2, .has_one_bucket = true},
     {"exit-and-clear", 2, {"get put | exit", "get | clear get", "| stats"}, .initial = 2},
-    {"exit-and-trim", 2, {"get2 put2 | exit", "get | trim get", "| stats"}, .initial = 1},
     {"stats", 2, {"| get put exit", "| stats"}, .initial = 2, .cap = 2},
 
-    /* Iteration makes the depot's magazines dormant. */
-    {"lull-and-thief", 3, {"| iterate", "open | get2 get yield iterate"}, .initial = 4, .cap = 4},
-    {"wake-and-thief", 2, {"iterate open | get iterate", "open | get2 get iterate"},
-     .initial = 4, .cap = 4},
-    {"lull-behind-cursor", 4,
-     {"open get2 get2 get2 put2 open put2 put2 | close yield close begin",
-      "open | get begin yield finish"}, .initial = 6, .cap = 6, .never_preempts = true},
-    {"two-lulls", 2, {"| iterate", "open | get iterate"}, .initial = 6},
+    /* The heap, and the library's own end. */
+    {"heap", 2, {"| other-pool", "| other-pool"}, .initial = 0},
+    {"heap-reuse", 2, {"other-pool | destroy", "| other-pool", "| other-pool"}, .initial = 1},
+    {"unload", 2, {"get destroy | exit", "| unload", "| other-pool"}, .initial = 1, .unloads = true},
+
+    /* An entity pool's acquires. */
+    {"spawn-at-cap", 3, {"open | get get", "open | get"}, ENTITIES, .initial = 2, .cap = 2},
+    {"spawn-three", 2, {"| get", "open | get", "exit | get"}, ENTITIES, .cap = 2},
+    {"spawn-in-bulk", 3, {"open | get2", "open | get2"}, ENTITIES, .initial = 3, .cap = 3},
+    {"spawn-by-hints", 2, {"fill advance | get get", "open | get get"}, ENTITIES, .cap = 65},
+    {"spawn-construct-fails", 3, {"open | break get", "open | get get"}, ENTITIES, .cap = 2},
+    {"spawn-and-reserve", 2, {"| reserve", "open | get2"}, ENTITIES, .cap = 3},
+    {"spawn-and-iterate", 3, {"get2 handle advance | get", "| iterate", "| retire"},
+     ENTITIES, .initial = 2},
+    {"spawn-and-iterate-dense", 2, {"fill handle advance | get retire", "| iterate"},
+     ENTITIES, .initial = 64},
+    {"spawn-and-guess", 3, {"get2 handle later retire advance put advance get | get", "| guess"},
+     ENTITIES, .initial = 2},
+    {"parts-and-growth", 2, {"get | get-in-0", "| get-in-1"}, ENTITIES, .initial = 1},
+    {"parts-and-retire", 2, {"get handle advance | get-in-0 put", "| get-in-1", "| retire"},
+     ENTITIES, .initial = 1},
+    {"parts-at-cap", 2, {"| get-in-0 get-in-0", "| get-in-1"}, ENTITIES, .cap = 2},
+
+    /* Retire and timers. */
+    {"retire", 3, {"get handle | retire", "| hit", "| soon"},
+     ENTITIES, .initial = 2, .has_hooks = true},
+    {"retire-neighbours", 3, {"get2 handle advance | put", "get | put", "| hit"},
+     ENTITIES, .initial = 4},
+    {"timers", 3, {"get handle | soon", "| later", "| never time-left"},
+     ENTITIES, .initial = 2, .has_hooks = true},
+
+    /* Late jobs, which overlap advance by mistake. */
+    {"late-spawn", 3, {"get2 put | get put", "| advance"}, LATE, .initial = 2, .cap = 2},
+    {"late-spawn-with-hooks", 2, {"get2 put | get put get", "| advance advance"},
+     LATE, .initial = 2, .cap = 2, .has_hooks = true},
+    {"late-short-life", 3, {"get | get put", "| advance"}, LATE, .initial = 2},
+    {"late-spawn-in-part", 2, {"get put | get-in-0 get-in-1", "| advance"}, LATE, .initial = 1},
+    {"late-lifetime", 2, {"get | get", "| advance advance"},
+     LATE, .initial = 2, .has_lifetime = true},
+    {"late-retire", 2, {"get handle | retire", "| retire advance", "open | get"},
+     LATE, .initial = 1, .cap = 1},
+    {"late-release", 2, {"get advance | put", "| advance", "open | get"},
+     LATE, .initial = 1, .cap = 1},
+    {"late-timer", 3, {"get handle | soon", "| advance"}, LATE, .initial = 1, .has_hooks = true},
+    {"late-timer-replaced", 3, {"get handle soon | later time-left", "| advance"}, LATE, .initial = 1},
+    {"late-timer-and-reuse", 3, {"get handle | soon", "open | retire advance get"},
+     LATE, .initial = 1, .cap = 1},
+    {"late-spawn-on-old-timer", 2, {"get2 handle soon retire | get", "| advance advance"},
+     LATE, .initial = 2, .cap = 2},
+    {"late-retire-in-quiet-span", 3, {"get advance | put", "| advance"}, LATE, .initial = 1},
+    {"late-spawn-in-quiet-span", 3, {"get advance | get", "| advance"}, LATE, .initial = 2},
+    {"late-timer-in-quiet-span", 3, {"get handle advance | soon", "| advance"}, LATE, .initial = 1},
+    {"late-iteration", 2, {"get2 get advance put | iterate", "| advance"}, LATE, .initial = 4},
+    {"late-clear", 2, {"get handle | clear", "| retire"}, LATE, .initial = 1, .has_hooks = true},
+
+    /* Trim beside an entity pool's work. */
+    {"trim-and-spawn", 2, {"get2 put2 advance | get get", "| trim"}, ENTITIES, .cap = 4},
+    {"trim-and-advance", 2, {"get2 put2 | advance get", "| trim"}, LATE, .lacks_construct = true},
+    {"trim-and-stale-handle", 2, {"get2 handle retire put advance | get soon retire", "| trim"},
+     ENTITIES, .initial = 0},
 };
 /* clang-format on */
 

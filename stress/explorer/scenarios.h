@@ -8,16 +8,21 @@
 
 #include <stddef.h>
 
-#include "clock.h"
+#include "threads.h"
 
 typedef struct scenario {
     const char *name;
     unsigned bound;
     const char *scripts[THREADS - 1];
     size_t initial, cap;
+    bool is_entities;
+    bool is_late;   /* an advance races with other calls */
     bool is_prefab; /* the one pool of a set, whose single releases are despawns */
-    bool has_hooks, lacks_barrier, has_sanitizer;
-    bool has_small_home; /* so that growth maps further blocks */
+    bool has_hooks; /* activate, reset and expire */
+    bool has_lifetime;
+    bool lacks_construct; /* and destruct, so that slots are claimed many at a time */
+    bool lacks_barrier, has_sanitizer, has_one_bucket; /* see system.h */
+    bool unloads; /* so that a create may fail */
     bool never_preempts; /* so that the bound can allow many stale loads */
 } scenario;
 

@@ -1,3 +1,4 @@
+/* The depth-first search of schedule.h. */
 #include "schedule.h"
 
 #include <stdlib.h>

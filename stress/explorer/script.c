@@ -1,3 +1,4 @@
+/* Parses a scenario's scripts, and plays them phase by phase. */
 #include "script.h"
 
 #include <string.h>
@@ -73,11 +74,11 @@ void script_run(void)
             continue;
         }
         for (int thread = 1; thread < THREADS; thread++) {
-            threads_become(thread);
+            running = thread;
             play_part();
         }
     }
-    threads_become(0);
+    running = 0;
     trace_note(running, "audit");
     actions_audit();
 }

@@ -27,7 +27,7 @@ void seam_store(const seam_site *site, void *word, size_t size, uint64_t value);
 uint64_t seam_rmw(const seam_site *site, void *word, size_t size, seam_change how, uint64_t value);
 bool seam_cas(const seam_site *site, void *word, size_t size, void *expected, uint64_t value);
 void seam_light_fence(const seam_site *site);
-uint64_t seam_thread_pointer(void);
+uintptr_t seam_thread_pointer(void);
 
 #define SEAM_SITE(operation, word, order, failure)                                                 \
     __extension__({                                                                                \

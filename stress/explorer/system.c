@@ -1,67 +1,45 @@
+/* Implements src/os/ for simulated threads, in a simulated address space. */
 #include "system.h"
 
 #include <string.h>
 
-#include "../../src/os.h"
+#include "../../src/core/heap.h"
+#include "../../src/os/os.h"
 #include "memory.h"
-#include "seam.h"
 #include "threads.h"
 #include "trace.h"
 
-enum { PAGE = 1024, PAGES = 1024, SPACE_ALIGNMENT = 64 << 10 };
+/* A page is one word, so that trim has pages to discard in the smallest of pools. */
+enum { PAGE = 8, REGIONS = 64 };
 
-typedef struct event {
-    unsigned race;   /* that in which it first happened, or 0 */
-    vector_clock by; /* when each thread first did it */
-} event;
-
-typedef struct page {
-    bool is_usable;
-    event mapped, committed;
-} page;
+typedef struct region {
+    bool is_mapped;
+    unsigned race;       /* the one in which it was mapped, or 0 */
+    vector_clock mapped; /* by which thread, and when */
+    size_t touched;      /* the bytes from its start that a reset must zero */
+} region;
 
 system_settings simulated_system;
 
 /* No address is used twice in a run, so any use of an unmapped one is found. */
-static _Alignas(SPACE_ALIGNMENT) char space[PAGES * PAGE];
-static page pages[PAGES];
-static size_t pages_used, mappings;
-static void (*exit_function)(void);
+static _Alignas(LFP_REGION_SIZE) char space[REGIONS][LFP_REGION_SIZE];
+static region regions[REGIONS];
+static size_t regions_used, mappings;
+static const lfp_os_events *subscriber;
 
-static page *page_at(const void *address)
+static size_t offset_of(const void *address)
 {
-    return &pages[((const char *)address - space) / PAGE];
-}
-
-static size_t pages_in(size_t size)
-{
-    return (size + PAGE - 1) / PAGE;
-}
-
-static void record(event *it)
-{
-    if (!it->by.of[running])
-        it->by.of[running] = own_clock()->of[running];
-}
-
-static event new_event(void)
-{
-    event it = {.race = is_racing ? race_number : 0};
-    record(&it);
-    return it;
-}
-
-static bool follows(const event *it)
-{
-    return !is_racing || it->race != race_number || clock_follows_any(own_clock(), &it->by);
+    return (uintptr_t)address - (uintptr_t)space;
 }
 
 void system_reset(system_settings settings)
 {
     simulated_system = settings;
-    memset(space, 0, pages_used * PAGE);
-    memset(pages, 0, pages_used * sizeof *pages);
-    pages_used = mappings = 0;
+    for (size_t i = 0; i < regions_used; i++) {
+        memset(space[i], 0, regions[i].touched);
+        regions[i] = (region){0};
+    }
+    regions_used = mappings = 0;
 }
 
 size_t system_mapping_count(void)
@@ -71,73 +49,62 @@ size_t system_mapping_count(void)
 
 bool system_check_access(const void *address)
 {
-    if ((uintptr_t)address - (uintptr_t)space >= sizeof space)
+    size_t offset = offset_of(address);
+    if (offset >= sizeof space)
         return false;
-    const page *it = page_at(address);
-    EXPECT(it->is_usable, "use of memory that is not mapped");
-    EXPECT(follows(&it->committed), "use of memory races its commit");
+    region *it = &regions[offset / LFP_REGION_SIZE];
+    EXPECT(it->is_mapped, "use of memory that is not mapped");
+    EXPECT(!is_racing || it->race != race_number || clock_follows_any(own_clock(), &it->mapped),
+           "use of memory races its mapping");
+    it->touched = lfp_max(it->touched, lfp_round_up(offset % LFP_REGION_SIZE + 1, LFP_LINE));
     return true;
 }
+
+/* ---- Memory ---- */
 
 size_t lfp_os_page_size(void)
 {
     return PAGE;
 }
 
-size_t lfp_os_spare_address_space(void)
+void *lfp_os_map(size_t size, size_t alignment)
 {
-    return simulated_system.spare_address_space;
-}
-
-void *lfp_os_map(size_t size, bool commit)
-{
-    if (simulated_system.refuses_memory)
-        return NULL;
-    EXPECT(pages_in(size) <= PAGES - pages_used, "the pool grows without end");
-    char *start = space + pages_used * PAGE;
-    for (size_t end = pages_used + pages_in(size); pages_used < end; pages_used++)
-        pages[pages_used].mapped = new_event();
+    (void)alignment;
+    size_t end = regions_used + size / LFP_REGION_SIZE;
+    EXPECT(end <= REGIONS, "the pool grows without end");
+    char *start = space[regions_used];
+    for (; regions_used < end; regions_used++) {
+        regions[regions_used] = (region){.is_mapped = true, .race = is_racing ? race_number : 0};
+        regions[regions_used].mapped.of[running] = own_clock()->of[running];
+    }
     mappings++;
-    if (commit)
-        lfp_os_commit(start, size);
     return start;
 }
 
 void lfp_os_unmap(void *start, size_t size)
 {
-    memset(page_at(start), 0, pages_in(size) * sizeof(page));
+    for (size_t done = 0; done < size; done += LFP_REGION_SIZE)
+        regions[(offset_of(start) + done) / LFP_REGION_SIZE].is_mapped = false;
     mappings--;
 }
 
-bool lfp_os_commit(void *start, size_t size)
+size_t lfp_os_discard(void *start, size_t size)
 {
-    if (simulated_system.refuses_memory)
-        return false;
-    for (page *it = page_at(start), *end = it + pages_in(size); it < end; it++) {
-        EXPECT(follows(&it->mapped), "a commit of memory races its mapping");
-        if (!it->is_usable)
-            it->committed = new_event();
-        it->is_usable = true;
-        record(&it->committed);
-    }
-    return true;
+    memory_discard(start, size);
+    return size;
 }
 
-void lfp_os_decommit(void *start, size_t size)
+void lfp_os_populate(void *start, size_t size)
 {
-    lfp_os_discard(start, size);
-    memset(page_at(start), 0, pages_in(size) * sizeof(page));
+    (void)start, (void)size;
 }
 
-void lfp_os_discard(void *start, size_t size)
+void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
 {
-    memset(start, 0, size);
+    (void)start, (void)size, (void)is_dense;
 }
 
-void lfp_os_advise_huge(void *start, size_t size, bool dense)
-{
-    (void)start, (void)size, (void)dense;
-}
+/* ---- The process-wide barrier ---- */
 
 bool lfp_os_barrier_prepare(void)
 {
@@ -152,68 +119,66 @@ bool lfp_os_barrier(void)
     return true;
 }
 
-bool lfp_os_watch_forks(void (*in_child)(void))
+/* ---- Threads ---- */
+
+bool lfp_os_subscribe(const lfp_os_events *events)
 {
-    (void)in_child;
+    subscriber = events;
     return true;
 }
 
-bool lfp_os_watch_prepare(void (*on_exit)(void))
+uint32_t lfp_os_watch_thread(void)
 {
-    exit_function = on_exit;
-    return true;
-}
-
-bool lfp_os_watch_thread(void)
-{
+    if (threads[running].has_exited)
+        return 0;
     threads[running].is_watched = true;
-    return true;
+    return (uint32_t)running + 1;
 }
 
 void system_exit_thread(void)
 {
     if (threads[running].is_watched)
-        exit_function();
+        subscriber->thread_exits();
     threads[running].is_watched = false;
+    threads[running].has_exited = true;
 }
 
-bool lfp_os_is_first_copy(void)
+void system_restart_thread(void)
 {
-    return true;
+    threads[running].has_exited = false;
 }
 
-uint64_t seam_thread_pointer(void)
+void system_unload(void)
 {
-    return (uint64_t)(running + 1) << 23;
+    subscriber->unloads();
 }
 
-size_t lfp_os_thread_word(void)
+/* The hash is of the low 32 bits. */
+uintptr_t seam_thread_pointer(void)
 {
-    return threads[running].word;
+    return (uintptr_t)(running + 1) << (simulated_system.has_one_bucket ? 32 : 12);
 }
 
-void lfp_os_set_thread_word(size_t value)
+/* ---- The rest ---- */
+
+uint64_t lfp_os_entropy(void)
 {
-    threads[running].word = value;
+    return 1;
 }
 
-/* The linker puts these in the place of the library's own, and of libc's. */
+/* The linker puts these in the place of the library's own function, and of libc's. */
 bool is_watched(void) __asm__("__wrap_lfp_annotate_is_watched");
-void *allocate(size_t count, size_t size) __asm__("__wrap_calloc");
-void deallocate(void *start) __asm__("__wrap_free");
-
-void *allocate(size_t count, size_t size)
-{
-    return lfp_os_map(count * size, true);
-}
-
-void deallocate(void *start)
-{
-    if (start)
-        lfp_os_unmap(start, 1);
-}
+_Noreturn void on_failed_assertion(const char *condition, const char *file, unsigned line,
+                                   const char *function) __asm__("__assert_fail");
 
 bool is_watched(void)
 {
     return simulated_system.has_sanitizer;
+}
+
+void on_failed_assertion(const char *condition, const char *file, unsigned line,
+                         const char *function)
+{
+    (void)file, (void)line;
+    fail("%s fails to assert %s", function, condition);
 }

@@ -1,4 +1,4 @@
-/* The operating system that the library sees in the explorer: src/os.h, and these controls. */
+/* The operating system that the library sees in the explorer: src/os/, and these controls. */
 #ifndef EXPLORER_SYSTEM_H
 #define EXPLORER_SYSTEM_H
 
@@ -6,8 +6,8 @@
 #include <stddef.h>
 
 typedef struct system_settings {
-    size_t spare_address_space;
-    bool lacks_barrier, refuses_memory, has_sanitizer;
+    bool lacks_barrier, has_sanitizer;
+    bool has_one_bucket; /* all thread pointers have the same hash */
 } system_settings;
 
 extern system_settings simulated_system;
@@ -15,11 +15,18 @@ extern system_settings simulated_system;
 void system_reset(system_settings settings);
 size_t system_mapping_count(void);
 
-/* Runs the library's exit function. The thread may go on, as a late destructor does. */
+/* Tells the library that the running thread exits. The thread may go on, as a late destructor does,
+ * but it can have no cache. */
 void system_exit_thread(void);
 
-/* Whether the address is in the simulated address space. There, an access fails the run unless a
- * commit of its page happens before it. */
+/* After an exit: goes on as a new thread that has the same thread pointer. */
+void system_restart_thread(void);
+
+/* Tells the library that it is being unloaded, or that the process ends. */
+void system_unload(void);
+
+/* Whether the address is in the simulated address space. There, an access fails the run unless the
+ * memory is mapped, and its mapping happens before the access. */
 bool system_check_access(const void *address);
 
 #endif

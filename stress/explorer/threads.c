@@ -1,3 +1,4 @@
+/* The coroutines of threads.h, and the points at which they change over. */
 #define _GNU_SOURCE
 /* The checked longjmp refuses to change stacks. */
 #undef _FORTIFY_SOURCE
@@ -11,9 +12,7 @@
 #include "schedule.h"
 #include "trace.h"
 
-enum { STACK_BYTES = 256 << 10, NOBODY = -1 };
-
-extern _Thread_local size_t lfpool_detail_seat_offset;
+enum { STACK_BYTES = 1 << 20, NOBODY = -1 };
 
 thread_state threads[THREADS];
 int running;
@@ -27,17 +26,10 @@ static unsigned runnable;
 static int frozen;
 static bool has_probed;
 
-void threads_become(int thread)
-{
-    threads[running].seat_offset = lfpool_detail_seat_offset;
-    lfpool_detail_seat_offset = threads[thread].seat_offset;
-    running = thread;
-}
-
 static _Noreturn void resume(unsigned thread)
 {
     EXPECT(thread < THREADS && runnable >> thread & 1, "the schedule names an idle thread");
-    threads_become((int)thread);
+    running = (int)thread;
     _longjmp(paused[thread], 1);
 }
 
@@ -122,8 +114,7 @@ void threads_prepare(void)
 
 void threads_reset(void)
 {
-    threads_become(0);
-    lfpool_detail_seat_offset = 0;
+    running = 0;
     memset(threads, 0, sizeof threads);
 }
 

@@ -8,12 +8,12 @@
 
 typedef struct thread_state {
     vector_clock clock;
-    size_t word, seat_offset; /* the library's two thread-local variables */
     bool is_watched;          /* the library wants to hear of its exit */
+    bool has_exited;
 } thread_state;
 
 extern thread_state threads[THREADS];
-extern int running;    /* the thread whose code this is */
+extern int running;    /* the thread whose code this is; outside a race, anyone may set it */
 extern bool is_racing; /* else one thread runs alone, and everything is ordered */
 extern unsigned race_number;
 
@@ -24,9 +24,6 @@ static inline vector_clock *own_clock(void)
 
 void threads_prepare(void);
 void threads_reset(void);
-
-/* Outside a race: goes on as another thread. */
-void threads_become(int thread);
 
 /* Runs `body` on each thread in the bit set, between a fork and a join. If one is frozen, thread 0
  * runs `body` too, after the others have finished and before that one thaws. */

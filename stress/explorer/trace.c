@@ -1,3 +1,4 @@
+/* Keeps the steps of the current run, and prints them if it fails. */
 #define _GNU_SOURCE
 
 #include "trace.h"

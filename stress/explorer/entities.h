@@ -1,0 +1,40 @@
+/* A model of an entity pool, and the actions that only such a pool has.
+ *
+ * While threads race, the model only notes what each call may have done. Each advance that runs
+ * alone then checks the pool against those notes, and leaves the model exact again. */
+#ifndef EXPLORER_ENTITIES_H
+#define EXPLORER_ENTITIES_H
+
+#include <stddef.h>
+
+/* The lengths of timers, in ticks. A script's advance is one tick. */
+enum { SOON = 1, LATER = 100 };
+
+void entities_reset(void);
+
+/* After an acquire, and before an owner's release. */
+void entities_note_birth(void *object);
+void entities_note_release(void *object);
+
+void entities_on_expire(void *object, void *context);
+
+/* Gives the running thread's newest object to all threads, for the six calls after it. */
+void entities_share(void);
+void entities_retire(void);
+void entities_hit(void); /* resolves it, reads it, and releases it by its address */
+void entities_time_soon(void);
+void entities_time_later(void);
+void entities_cancel_timer(void);
+void entities_read_timer(void);
+
+/* Tries the handle that the object of the next slot will get, as a replay after a rollback may. */
+void entities_guess(void);
+
+void entities_advance(void);
+void entities_clear(void);
+void entities_check_iteration(void *const *given, size_t count);
+
+/* With every thread at rest: lets all timers run out, and accounts for each slot. */
+void entities_audit(void);
+
+#endif
