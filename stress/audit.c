@@ -1,6 +1,8 @@
 /* Compares a pool at rest with what its workers have counted. */
 #include "audit.h"
 
+#include "../src/inspect.h"
+
 static size_t count_live_objects(lfpool *pool)
 {
     size_t live = 0;
@@ -21,19 +23,28 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
         held += each->held;
     }
 
+    /* The sums themselves, as the clamps of lfpool_get_stats() could hide a count below zero. */
+    lfp_counts sum = lfp_stats_sum(tested->pool);
     lfpool_stats stats = lfpool_get_stats(tested->pool);
-    REQUIRE_EQ(stats.acquires, counted.acquires);
-    REQUIRE_EQ(stats.releases, counted.releases);
+    REQUIRE_EQ(sum.acquires, counted.acquires);
+    REQUIRE_EQ(sum.releases, counted.releases);
+    REQUIRE_EQ(sum.retired, 0);
+    REQUIRE(sum.cached + held <= stats.total);
     REQUIRE_EQ(stats.failed_acquires, counted.failed_acquires);
     REQUIRE_EQ(stats.refused_releases, 0);
-    REQUIRE_EQ(stats.retired, 0);
     REQUIRE_EQ(stats.in_use, held);
-    REQUIRE_EQ(stats.available, stats.total - held);
     REQUIRE(stats.peak_in_use >= held);
     REQUIRE_EQ(count_live_objects(tested->pool), held);
     if (tested->config.construct)
         REQUIRE_EQ(stats.total, tested->constructed - tested->destructed);
     return counted.acquires + counted.releases;
+}
+
+static void require_none_claimed(const lfp_slots *slots)
+{
+    lfp_slot_set set;
+    for (size_t next = 0; lfp_slots_next_set(slots, &next, &set);)
+        REQUIRE_EQ(lfp_unclaimed_in(slots, set), set.bits);
 }
 
 /* The marks catch a slot that comes twice; a lost one makes the pool grow or fail. */
@@ -42,9 +53,11 @@ void audit_slots(worker *auditor)
     subject *tested = auditor->tested;
     size_t built = (size_t)lfpool_get_stats(tested->pool).total, cap = tested->config.max_objects;
     tested->flaky = false;
-    auditor->takes_in_parts = false; /* a part grows when it is full, whatever the others hold */
+    /* An entity pool gives its lowest slots, built or not, so there growth proves nothing. */
+    if (tested->config.entities)
+        require_none_claimed(&tested->pool->slots);
     REQUIRE(worker_take(auditor, built));
-    REQUIRE_EQ(lfpool_get_stats(tested->pool).total, built);
+    REQUIRE(tested->config.entities || lfpool_get_stats(tested->pool).total == built);
     if (cap) {
         REQUIRE(worker_take(auditor, cap - built));
         REQUIRE(!worker_take(auditor, 1));

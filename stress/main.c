@@ -9,8 +9,9 @@
 enum { EXIT_USAGE = 2, DEFAULT_SECONDS = 30, MAX_SECONDS = 1000000 };
 
 static const scenario *const scenarios[] = {
-    &aba_scenario,           &handoff_scenario, &growth_scenario,   &cap_scenario,
-    &sandboxed_cap_scenario, &turnover_scenario, &entity_cap_scenario, &iterate_scenario, &retire_scenario,  &lifetime_scenario, &late_scenario,
+    &aba_scenario,           &handoff_scenario,  &growth_scenario,     &cap_scenario,
+    &sandboxed_cap_scenario, &turnover_scenario, &entity_cap_scenario, &iterate_scenario,
+    &retire_scenario,        &lifetime_scenario, &late_scenario,
 };
 enum { SCENARIO_COUNT = sizeof scenarios / sizeof(const scenario *) };
 

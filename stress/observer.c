@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "../src/inspect.h"
+#include "../src/plain/magazine_cache.h"
 #include "sync.h"
 
 enum { CACHES_READ = 16 };
@@ -17,13 +19,35 @@ static void stall(int signal_number)
     errno = saved;
 }
 
+static size_t count_caches(const lfpool *pool)
+{
+    size_t count = 0;
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));)
+        count++;
+    return count;
+}
+
+/* lfpool_get_stats() clamps its figures so that they agree, so this checks the sums behind them.
+ * Those blend different moments. They may be wrong by the objects that were acquired while they
+ * were being read, and in a plain pool by the magazine that each cache is in the middle of
+ * changing. */
+static void check_sums(const lfpool *pool)
+{
+    lfp_counts before = lfp_stats_sum(pool), sum = lfp_stats_sum(pool), after = lfp_stats_sum(pool);
+    size_t magazine = lfp_is_entities(pool) ? 0 : lfp_plain(pool)->depot.most_capacity + 1;
+    int64_t in_caches = (int64_t)(2 * magazine * count_caches(pool));
+    int64_t error = (int64_t)(after.acquires - before.acquires) + 2 * in_caches;
+    int64_t slots = (int64_t)lfp_slots_count(&pool->slots);
+
+    int64_t in_use = (int64_t)(sum.acquires - sum.releases);
+    REQUIRE(in_use >= -error && in_use <= slots + error);
+    REQUIRE(sum.cached <= (uint64_t)in_caches);
+    REQUIRE(sum.retired <= before.acquires - before.releases + (uint64_t)(2 * error));
+}
+
 static void check_stats(const subject *tested)
 {
     lfpool_stats stats = lfpool_get_stats(tested->pool);
-    REQUIRE(stats.in_use <= stats.total);
-    REQUIRE_EQ(stats.available, stats.total - stats.in_use);
-    REQUIRE(stats.cached <= stats.available);
-    REQUIRE(stats.retired <= stats.in_use);
     REQUIRE(!tested->config.max_objects || stats.total <= tested->config.max_objects);
     REQUIRE_EQ(stats.refused_releases, 0);
 }
@@ -43,6 +67,7 @@ static void observe(size_t index, void *argument)
     observer *self = argument;
     /* Relaxed: the join orders the rest. */
     while (!atomic_load_explicit(&self->stopping, memory_order_relaxed)) {
+        check_sums(self->tested->pool);
         check_stats(self->tested);
         check_cache_stats(self->tested);
         pthread_kill(self->targets[roll_between(&self->die, 0, self->target_count - 1)], SIGUSR1);

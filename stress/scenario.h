@@ -11,7 +11,7 @@ enum { MIN_THREADS = 2, MAX_THREADS = 256 };
 typedef struct stage {
     subject tested;
     size_t threads;
-    bool is_trimmed; /* the main thread trims the pool all through each round */
+    bool is_trimmed;   /* the main thread trims the pool all through each round */
     size_t steps;      /* a fair share of one round's work, for each worker */
     barrier *together; /* of all workers */
     dice die;          /* for the main thread */
@@ -27,10 +27,12 @@ typedef struct scenario {
     /* Optional. Frees what prepare made. */
     void (*finish)(const stage *scene);
     bool refuses_membarrier;
+    bool expects_failures; /* any acquire from a capped pool may fail */
     bool overlaps_advance; /* the main thread advances an entity pool all through each round */
 } scenario;
 
 extern const scenario aba_scenario, handoff_scenario, growth_scenario, cap_scenario,
-    sandboxed_cap_scenario, turnover_scenario, entity_cap_scenario, iterate_scenario, retire_scenario, lifetime_scenario, late_scenario;
+    sandboxed_cap_scenario, turnover_scenario, entity_cap_scenario, iterate_scenario,
+    retire_scenario, lifetime_scenario, late_scenario;
 
 #endif

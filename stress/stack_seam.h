@@ -8,7 +8,8 @@
 #include "interrupt.h"
 
 #undef LFPOOL_CAS
-#define LFPOOL_CAS(word, expected, value, success, failure) \
-    (interrupt_now(), atomic_compare_exchange_strong_explicit(word, expected, value, memory_order_##success, memory_order_##failure))
+#define LFPOOL_CAS(word, expected, value, success, failure)                                        \
+    (interrupt_now(), atomic_compare_exchange_strong_explicit(                                     \
+                          word, expected, value, memory_order_##success, memory_order_##failure))
 
 #endif

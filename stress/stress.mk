@@ -36,7 +36,7 @@ soak: $(STRESS) ## the same scenarios for 21 minutes
 EXPLORER_BUILD := $(BUILD)/explorer
 EXPLORER := $(EXPLORER_BUILD)/explore
 EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
-    $(filter-out src/os/posix.c src/os/windows.c,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
+    $(filter-out src/os/posix% src/os/windows%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
 EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' \
     -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=1 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
 

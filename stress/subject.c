@@ -74,7 +74,7 @@ static lfpool *create_among_prefabs(subject *tested)
     const lfpool_config other = {.object_size = sizeof(token), .on_misuse = on_misuse};
     const lfpool_config configs[] = {other, [TESTED_PREFAB] = tested->config, other};
     REQUIRE_EQ(lfpool_prefabs_create(configs, sizeof configs / sizeof *configs, &tested->set),
-                  LFPOOL_OK);
+               LFPOOL_OK);
     return lfpool_prefabs_at(tested->set, TESTED_PREFAB);
 }
 
@@ -98,8 +98,7 @@ void subject_create(subject *tested, dice *die)
 
 void subject_destroy(subject *tested)
 {
-    REQUIRE_EQ(tested->set ? lfpool_prefabs_destroy(tested->set) : lfpool_destroy(tested->pool),
-                  0);
+    REQUIRE_EQ(tested->set ? lfpool_prefabs_destroy(tested->set) : lfpool_destroy(tested->pool), 0);
     REQUIRE_EQ(tested->destructed, tested->constructed);
     free(tested->config.memory);
 }

@@ -1,4 +1,5 @@
-/* Queues and barriers. This file is built without TSan, which would take ConcurrencyKit's own accesses for races. */
+/* Queues and barriers. This file is built without TSan, which would take ConcurrencyKit's own
+ * accesses for races. */
 #define _GNU_SOURCE
 #include "sync.h"
 

@@ -6,8 +6,8 @@
 #ifndef STRESS_TOKEN_H
 #define STRESS_TOKEN_H
 
-#include "dice.h"
 #include "../tests/support/require.h"
+#include "dice.h"
 
 enum mark {
     MARK_FREE,

@@ -70,7 +70,8 @@ static void work_beside_round(void)
 {
     stage *scene = &current.scene;
     bool advances = current.script->overlaps_advance && scene->tested.config.entities;
-    while ((advances || scene->is_trimmed) && atomic_load_explicit(&current.playing, memory_order_relaxed)) {
+    while ((advances || scene->is_trimmed) &&
+           atomic_load_explicit(&current.playing, memory_order_relaxed)) {
         if (advances)
             lfpool_advance(scene->tested.pool, 1);
         if (scene->is_trimmed && one_in(&scene->die, 4))
@@ -117,11 +118,13 @@ static void set_up(const scenario *script, thread_range threads, uint64_t seed)
     size_t most = roll_scale(&scene->die, threads.least, threads.most);
     scene->threads = roll_scale(&scene->die, threads.least, most);
     scene->steps = STEPS_PER_ROUND / scene->threads;
-    scene->is_trimmed = one_in(&scene->die, 3);
     scene->together = barrier_create(scene->threads);
     current.script = script;
     current.rounds = roll_between(&scene->die, 1, MAX_ROUNDS);
     script->prepare(scene);
+    /* At the cap, an acquire may fail for want of the slots that trim is working on. */
+    scene->is_trimmed =
+        (!scene->tested.config.max_objects || script->expects_failures) && one_in(&scene->die, 2);
     subject_create(&scene->tested, &scene->die);
     for (size_t i = 0; i <= scene->threads; i++)
         worker_init(&current.workers[i], &scene->tested, i, &scene->die);

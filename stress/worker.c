@@ -90,7 +90,8 @@ bool worker_take_in(worker *self, lfpool_cursor *cursor)
 static bool take_in_any_part(worker *self, size_t count)
 {
     size_t parts = roll_between(&self->die, 1, MAX_PARTS);
-    lfpool_cursor cursor = lfpool_iterate(self->tested->pool, roll_between(&self->die, 0, parts - 1), parts);
+    lfpool_cursor cursor =
+        lfpool_iterate(self->tested->pool, roll_between(&self->die, 0, parts - 1), parts);
     while (count && worker_take_in(self, &cursor))
         count--;
     return count == 0;
@@ -112,8 +113,8 @@ static void drop_each(worker *self, lfpool_cache *cache, size_t count)
     while (count--) {
         token *object = worker_give(self, self->tested->departure);
         REQUIRE_EQ(cache ? lfpool_cache_release(cache, object)
-                            : subject_release(self->tested, object),
-                      LFPOOL_OK);
+                         : subject_release(self->tested, object),
+                   LFPOOL_OK);
     }
 }
 
@@ -123,8 +124,8 @@ static void drop_in_bulk(worker *self, lfpool_cache *cache, size_t count)
         worker_give(self, self->tested->departure);
     void **batch = self->hand + self->held;
     REQUIRE_EQ(cache ? lfpool_cache_release_n(cache, batch, count)
-                        : lfpool_release_n(self->tested->pool, batch, count),
-                  LFPOOL_OK);
+                     : lfpool_release_n(self->tested->pool, batch, count),
+               LFPOOL_OK);
 }
 
 void worker_drop(worker *self, size_t count)

@@ -26,8 +26,8 @@ typedef struct worker {
     lfpool_cache *cache;
     bool uses_cache, shuns_thread_cache;
     bool takes_in_parts; /* some of its acquires are by lfpool_acquire_in() */
-    size_t fickleness; /* it changes caches once in this many calls */
-    void **hand;       /* the objects that it holds */
+    size_t fickleness;   /* it changes caches once in this many calls */
+    void **hand;         /* the objects that it holds */
     size_t held, room;
 } worker;
 

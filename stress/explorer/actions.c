@@ -122,7 +122,8 @@ static void drop(void)
     ledger_forget(doubly_released);
     bool is_second = ++world.double_releases == 2;
     if (world_call_release(&doubly_released, 1) == LFPOOL_OK)
-        EXPECT(++accepted_releases == 1 || !world.setting->has_sanitizer, "both releases are accepted");
+        EXPECT(++accepted_releases == 1 || !world.setting->has_sanitizer,
+               "both releases are accepted");
     ledger_lower_demand(is_second);
 }
 
@@ -156,14 +157,18 @@ static void destroy(void)
 static void use_other_pool(void)
 {
     lfpool *other;
-    EXPECT(lfpool_create(&(lfpool_config){.object_size = 8, .initial_objects = 1}, &other) == LFPOOL_OK || world.setting->unloads, "create fails");
+    EXPECT(lfpool_create(&(lfpool_config){.object_size = 8, .initial_objects = 1}, &other) ==
+                   LFPOOL_OK ||
+               world.setting->unloads,
+           "create fails");
     lfpool_destroy(other);
 }
 
 static void read_stats(void)
 {
     lfp_counts sum = lfp_stats_sum(world.pool);
-    EXPECT(sum.acquires <= MOST_OBJECTS && sum.cached <= MOST_OBJECTS && sum.retired <= MOST_OBJECTS,
+    EXPECT(sum.acquires <= MOST_OBJECTS && sum.cached <= MOST_OBJECTS &&
+               sum.retired <= MOST_OBJECTS,
            "a count in the stats is below zero");
     EXPECT(!world.setting->cap || lfpool_get_stats(world.pool).total <= world.setting->cap,
            "the stats show more slots than the cap");
@@ -224,6 +229,7 @@ static const action actions[] = {
     {"time-left", entities_read_timer},
     {"guess", entities_guess},
     {"advance", entities_advance},
+    {"roll-back", entities_roll_back},
 };
 
 const action *action_named(const char *name, size_t length)
@@ -236,7 +242,7 @@ const action *action_named(const char *name, size_t length)
 
 void actions_begin(const scenario *chosen)
 {
-    world = (world_state){.setting = chosen};
+    world = (world_state){.setting = chosen, .forbids_probe = chosen->has_lifetime};
     ledger_reset();
     entities_reset();
     system_reset((system_settings){
@@ -253,8 +259,7 @@ void actions_probe(void)
         return;
     while ((world.setting->cap || ledger_count(running) < UNCAPPED_PROBE) && world_acquire(1))
         continue;
-    if (!world.setting->has_lifetime)
-        world_release(MOST_OBJECTS);
+    world_release(MOST_OBJECTS);
 }
 
 /* Without a cap, only what exited threads and closed caches held is sure to be found. */
@@ -267,7 +272,8 @@ static void dismiss_threads(void)
         if (running == 0)
             break;
     }
-    /* A new thread's own cache could be one that an exited thread left, and that was not flushed. */
+    /* A new thread's own cache could be one that an exited thread left, and that was not flushed.
+     */
     open_cache();
 }
 
@@ -280,7 +286,8 @@ static void take_every_object(void)
     }
     while (ledger_total() < total)
         world_acquire(1);
-    EXPECT(!total || lfp_total(world.pool) == total, "loss: the pool grows, though it has free objects");
+    EXPECT(!total || lfp_total(world.pool) == total,
+           "loss: the pool grows, though it has free objects");
     /* This also turns up any duplicate that is left. */
     world_acquire(1);
 }
@@ -288,9 +295,11 @@ static void take_every_object(void)
 static void check_stats(void)
 {
     lfp_counts sum = lfp_stats_sum(world.pool);
-    EXPECT(sum.acquires == world.acquires && sum.acquires - sum.releases == ledger_total() && sum.retired == 0,
+    EXPECT(sum.acquires == world.acquires && sum.acquires - sum.releases == ledger_total() &&
+               sum.retired == 0,
            "the stats disagree with the ledger");
-    EXPECT(world.setting->lacks_construct || lfp_total(world.pool) == world.built, "the stats miscount the slots");
+    EXPECT(world.setting->lacks_construct || lfp_total(world.pool) == world.built,
+           "the stats miscount the slots");
 }
 
 static void audit_pool(void)

@@ -61,7 +61,8 @@ void entities_note_birth(void *object)
     EXPECT(model.count < MOST_RECORDS, "the explorer has no room for more entities");
     record *it = &records[model.count++];
     bool is_timed = world.setting->has_lifetime;
-    *it = (record){.object = object, .timers = is_timed ? TIMER_SOON : NO_TIMER, .may_expire = is_timed};
+    *it = (record){
+        .object = object, .timers = is_timed ? TIMER_SOON : NO_TIMER, .may_expire = is_timed};
 
     it->handle = lfpool_handle_of(world.pool, object);
     EXPECT(it->handle || (is_timed && model.was_overlapped), "a new object has no handle");
@@ -212,7 +213,8 @@ static void advance_alone(uint64_t ticks)
     count_freed(lfpool_advance(world.pool, ticks));
     for (size_t i = 0; i < count; i++) {
         record *it = &records[i];
-        EXPECT(resolves(it) == survives[i], "advance %s", survives[i] ? "ends a live object" : "misses a timer");
+        EXPECT(resolves(it) == survives[i], "advance %s",
+               survives[i] ? "ends a live object" : "misses a timer");
         EXPECT(!expires[i] || it->has_expired == world.setting->has_hooks, "expire is not called");
         it->is_visible = survives[i];
         if (!survives[i] && !it->is_freed)
@@ -239,6 +241,15 @@ void entities_clear(void)
         it->may_retire = true;
     lfpool_clear(world.pool);
     count_freed((size_t)LFPOOL_LOAD(&world.pool->releases, relaxed) - model.freed);
+}
+
+void entities_roll_back(void)
+{
+    static char snapshot[1024];
+    world.forbids_probe = true;
+    EXPECT(lfpool_snapshot(world.pool, snapshot, sizeof snapshot) == LFPOOL_OK, "snapshot fails");
+    lfpool_result result = lfpool_restore(world.pool, snapshot, sizeof snapshot);
+    EXPECT(result == LFPOOL_OK || result == LFPOOL_BUSY, "restore fails");
 }
 
 void entities_check_iteration(void *const *given, size_t count)

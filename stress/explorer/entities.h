@@ -32,6 +32,7 @@ void entities_guess(void);
 
 void entities_advance(void);
 void entities_clear(void);
+void entities_roll_back(void); /* takes a snapshot, and restores it at once */
 void entities_check_iteration(void *const *given, size_t count);
 
 /* With every thread at rest: lets all timers run out, and accounts for each slot. */

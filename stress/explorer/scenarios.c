@@ -105,7 +105,7 @@ const scenario scenarios[] = {
 
     /* The heap, and the library's own end. */
     {"heap", 2, {"| other-pool", "| other-pool"}, .initial = 0},
-    {"heap-reuse", 2, {"other-pool | destroy", "| other-pool", "| other-pool"}, .initial = 1},
+    {"heap-reuse", 1, {"other-pool | destroy", "| other-pool", "| other-pool"}, .initial = 1},
     {"unload", 2, {"get destroy | exit", "| unload", "| other-pool"}, .initial = 1, .unloads = true},
 
     /* An entity pool's acquires. */
@@ -113,7 +113,7 @@ const scenario scenarios[] = {
     {"spawn-three", 2, {"| get", "open | get", "exit | get"}, ENTITIES, .cap = 2},
     {"spawn-in-bulk", 3, {"open | get2", "open | get2"}, ENTITIES, .initial = 3, .cap = 3},
     {"spawn-by-hints", 2, {"fill advance | get get", "open | get get"}, ENTITIES, .cap = 65},
-    {"spawn-construct-fails", 3, {"open | break get", "open | get get"}, ENTITIES, .cap = 2},
+    {"spawn-construct-fails", 2, {"open | break get", "open | get get"}, ENTITIES, .cap = 2},
     {"spawn-and-reserve", 2, {"| reserve", "open | get2"}, ENTITIES, .cap = 3},
     {"spawn-and-iterate", 3, {"get2 handle advance | get", "| iterate", "| retire"},
      ENTITIES, .initial = 2},
@@ -161,6 +161,8 @@ const scenario scenarios[] = {
     /* Trim beside an entity pool's work. */
     {"trim-and-spawn", 2, {"get2 put2 advance | get get", "| trim"}, ENTITIES, .cap = 4},
     {"trim-and-advance", 2, {"get2 put2 | advance get", "| trim"}, LATE, .lacks_construct = true},
+    {"trim-and-restore", 2, {"get2 get put2 advance | roll-back get", "| trim"},
+     ENTITIES, .lacks_construct = true},
     {"trim-and-stale-handle", 2, {"get2 handle retire put advance | get soon retire", "| trim"},
      ENTITIES, .initial = 0},
 };

@@ -22,7 +22,7 @@ typedef struct scenario {
     bool has_lifetime;
     bool lacks_construct; /* and destruct, so that slots are claimed many at a time */
     bool lacks_barrier, has_sanitizer, has_one_bucket; /* see system.h */
-    bool unloads; /* so that a create may fail */
+    bool unloads;                                      /* so that a create may fail */
     bool never_preempts; /* so that the bound can allow many stale loads */
 } scenario;
 

@@ -94,6 +94,11 @@ size_t lfp_os_discard(void *start, size_t size)
     return size;
 }
 
+void lfp_os_reuse(void *start, size_t size)
+{
+    (void)start, (void)size;
+}
+
 void lfp_os_populate(void *start, size_t size)
 {
     (void)start, (void)size;

@@ -8,7 +8,7 @@
 
 typedef struct thread_state {
     vector_clock clock;
-    bool is_watched;          /* the library wants to hear of its exit */
+    bool is_watched; /* the library wants to hear of its exit */
     bool has_exited;
 } thread_state;
 

@@ -114,7 +114,9 @@ static bool call_acquire(void **out, size_t count, lfpool_cursor *cursor)
     if (count > 1)
         return (cache ? lfpool_cache_acquire_n(cache, out, count)
                       : lfpool_acquire_n(world.pool, out, count)) == LFPOOL_OK;
-    *out = cursor ? lfpool_acquire_in(cursor) : cache ? lfpool_cache_acquire(cache) : lfpool_acquire(world.pool);
+    *out = cursor  ? lfpool_acquire_in(cursor)
+           : cache ? lfpool_cache_acquire(cache)
+                   : lfpool_acquire(world.pool);
     return *out != NULL;
 }
 

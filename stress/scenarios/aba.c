@@ -32,8 +32,8 @@ static void run_rivals(void *victim)
 static void play(const stage *scene, worker *self)
 {
     for (worker *rival = rivals; rival < rivals + RIVALS; rival++) {
-        worker_init(rival, self->tested, MAX_THREADS + 1 + self->index * RIVALS + (size_t)(rival - rivals),
-                    &self->die);
+        worker_init(rival, self->tested,
+                    MAX_THREADS + 1 + self->index * RIVALS + (size_t)(rival - rivals), &self->die);
         rival->shuns_thread_cache = true;
     }
 
@@ -55,4 +55,5 @@ const scenario aba_scenario = {
     .summary = "a rival reorders a stack in the middle of each pop",
     .prepare = prepare,
     .play = play,
+    .expects_failures = true,
 };

@@ -1,12 +1,12 @@
 /* Racing acquires at an entity pool's cap. In each frame the workers first share out the free slots
- * but for a few, so that no acquire may fail. Then they all grab for those few, and must get exactly
- * as many as there are. Nobody gets a slot that was retired in that frame. */
+ * but for a few, so that no acquire may fail. Then they all grab for those few, and must get
+ * exactly as many as there are. Nobody gets a slot that was retired in that frame. */
 #include "../scenario.h"
 
 enum { MAX_CAP = 8192 };
 
-static size_t room;      /* the slots that were free when the frame began */
-static size_t contested; /* how many of them belong to no worker's share */
+static size_t room;         /* the slots that were free when the frame began */
+static size_t contested;    /* how many of them belong to no worker's share */
 static atomic_size_t taken; /* relaxed: barriers order it, and it hides no race */
 
 static void prepare(stage *scene)

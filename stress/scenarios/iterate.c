@@ -12,9 +12,9 @@ typedef struct particle {
 } particle;
 
 static uint64_t frame;
-static size_t population;   /* when the frame began */
-static size_t birth_quota;  /* for each worker in this frame */
-static size_t most_objects; /* also the cap, if there is one */
+static size_t population;     /* when the frame began */
+static size_t birth_quota;    /* for each worker in this frame */
+static size_t most_objects;   /* also the cap, if there is one */
 static atomic_size_t updates; /* relaxed: barriers order it, and it hides no race */
 
 static void prepare(stage *scene)

@@ -101,5 +101,6 @@ const scenario late_scenario = {
     .summary = "jobs acquire, retire and set timers while advance runs",
     .prepare = prepare,
     .play = play,
+    .expects_failures = true,
     .overlaps_advance = true,
 };
