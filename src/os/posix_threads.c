@@ -213,9 +213,10 @@ __attribute__((destructor(101))) static void report_unload(void)
         load_subscriber()->unloads();
 
     /* The lock now belongs to the process. A harmless call at its exit keeps a pointer to the lock
-     * in libc, so that the host's leak checker does not take it for lost. */
+     * in libc, so that the host's leak checker does not take it for lost. The lock also stands in
+     * for the module, because with a null module TSan calls the function without its argument. */
     if (KEY_COUNT > 1)
-        __cxa_atexit(destructors[0], lock, NULL);
+        __cxa_atexit(destructors[0], lock, lock);
 }
 
 #else
