@@ -1,4 +1,5 @@
-/* Two oneTBB arenas work on one pool at once, through explicit caches.
+/* Two oneTBB arenas spawn into one entity pool at once, through explicit caches, and then update
+ * it in parts.
  *
  * A worker's index is unique only within its arena: each of these has a thread 0. So each arena
  * has caches of its own. One array of caches for both would be a data race. */
@@ -26,7 +27,7 @@ struct spark {
 class crew
 {
 public:
-    explicit crew(lfp::pool<spark> &sparks)
+    explicit crew(lfp::entity_pool<spark> &sparks)
     {
         for (int i = 0; i < arena_.max_concurrency(); i++)
             caches_.emplace_back(sparks);
@@ -65,7 +66,7 @@ try {
     /* Fills both arenas, however few cores there are. */
     tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
                                 std::size_t{2} * workers_per_arena);
-    lfp::pool<spark> sparks({"sparks"});
+    lfp::entity_pool<spark> sparks({"sparks"});
     crew effects(sparks), physics(sparks); /* after the pool, so their caches go before it */
 
     std::atomic<std::size_t> energy{0};
@@ -74,6 +75,7 @@ try {
             if (!cache.acquire(i + 1))
                 std::abort();
         });
+        sparks.advance(0); /* the new sparks join iteration */
         share(effects, physics, parts, [&](lfp::cache<spark> &cache, std::size_t part) {
             std::size_t sum = 0;
             for (spark &spent : sparks.part(part, parts)) {
@@ -82,6 +84,7 @@ try {
             }
             energy += sum;
         });
+        sparks.advance(1); /* the released sparks' slots become free */
     }
 
     std::printf("oneTBB: two arenas gathered %zu units of energy\n", energy.load());
