@@ -108,7 +108,8 @@ lfpool_cache *lfpool_cache_create(lfpool *pool)
 void lfpool_cache_destroy(lfpool_cache *cache)
 {
     if (cache)
-        lfp_destroy_explicit_cache(cache, cache->is_entities ? NULL : lfp_cache_flush);
+        lfp_destroy_explicit_cache(cache,
+                                   cache->is_entities ? lfp_entity_cache_flush : lfp_cache_flush);
 }
 
 /* ---- Iteration ---- */
@@ -121,17 +122,19 @@ size_t lfpool_detail_stride(const lfpool *pool)
 void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
                                 lfpool_stretch *found)
 {
+    *found = (lfpool_stretch){.end = LFP_NO_SLOT};
     bool is_entities = lfp_is_entities(pool);
     size_t end = lfp_slots_count(&pool->slots);
     /* Relaxed: the user's sync point orders it. */
     if (is_entities)
         end = lfp_min(end, LFPOOL_LOAD(&lfp_entities(pool)->visible_end, relaxed));
+    if (is_entities && from == 0)
+        lfp_entity_prefetch_spans(pool, end);
     for (lfp_range stripe; (stripe = lfp_next_stripe(part, parts, from, end)).first < end;
          from = stripe.end)
         if (is_entities ? lfp_entity_find_stretch(pool, stripe, found)
                         : lfp_plain_find_stretch(pool, stripe, found))
             return;
-    *found = (lfpool_stretch){.end = LFP_NO_SLOT};
 }
 
 void *lfpool_next_run(lfpool_cursor *cursor, size_t *count)

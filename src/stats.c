@@ -36,7 +36,7 @@ static uint64_t bytes_in_use(const lfpool *pool, size_t total)
 
     const lfp_layout *layout = &pool->slots.layout;
     bool has_timers = layout->is_entities && lfp_has_timers(pool);
-    for (lfp_column column = 0; column < (has_timers ? LFP_COLUMNS : LFP_GROUP_TIMERS); column++)
+    for (lfp_column column = 0; column < (has_timers ? LFP_COLUMNS : LFP_ROW_TIMERS); column++)
         bytes += (uint64_t)(total + LFP_GROUP - 1) / LFP_GROUP * lfp_column_size(layout, column);
     if (!layout->is_entities)
         bytes += lfp_depot_bytes(&lfp_plain(pool)->depot, total);

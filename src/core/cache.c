@@ -112,8 +112,7 @@ void lfp_destroy_explicit_cache(lfpool_cache *cache, lfp_flush *flush)
         lfp_report_misuse(pool, LFPOOL_CACHE_DESTROYED, cache);
         return;
     }
-    if (flush)
-        flush(cache);
+    flush(cache);
     LFPOOL_RMW(fetch_add, &pool->vacant_explicit, 1, relaxed);
     make_vacant(cache);
 }

@@ -31,7 +31,6 @@ static inline lfpool_cache *lfp_cache_for(lfp_caller caller)
 /* NULL if memory runs out. */
 lfpool_cache *lfp_create_explicit_cache(lfpool *pool);
 
-/* `flush` may be NULL. */
 void lfp_destroy_explicit_cache(lfpool_cache *cache, lfp_flush *flush);
 
 /* Flushes the caches of the threads that have exited since the last call. */

@@ -47,6 +47,15 @@ static size_t first_block_count(const lfp_layout *layout)
     return lfp_min(lfp_power_of_two(count), layout->limit);
 }
 
+/* By Newton's method: each step doubles the number of low bits that are right. */
+static uintptr_t inverse_of(uintptr_t odd)
+{
+    uintptr_t inverse = odd;
+    while (odd * inverse != 1)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
 lfpool_result lfp_layout_plan(const lfpool_config *config, size_t most_slots, bool is_in_buffer,
                               lfp_layout *layout)
 {
@@ -71,6 +80,9 @@ lfpool_result lfp_layout_plan(const lfpool_config *config, size_t most_slots, bo
     if (lfp_annotate_red_zone())
         layout->stride = lfp_round_up(layout->stride, sizeof(uint64_t));
 
+    layout->stride_shift = lfp_lowest_bit(layout->stride);
+    layout->stride_inverse = inverse_of(layout->stride >> layout->stride_shift);
+
     if (config->initial_objects == 0)
         layout->initial_objects = lfp_min(lfp_min(DEFAULT_INITIAL_OBJECTS, layout->limit),
                                           DEFAULT_INITIAL_BYTES / config->object_size);
@@ -84,9 +96,10 @@ size_t lfp_column_size(const lfp_layout *layout, lfp_column column)
         [LFP_GROUPS] = sizeof(lfpool_group),
         [LFP_BUILT] = sizeof(lfpool_word),
         [LFP_SPANS] = 1,
+        [LFP_GROUP_EXTRAS] = 4 * sizeof(lfpool_word),
         [LFP_GENERATIONS] = LFP_GROUP * sizeof(lfpool_generation),
         [LFP_MARKS] = sizeof(lfpool_word),
-        [LFP_GROUP_TIMERS] = sizeof(lfpool_word),
+        [LFP_ROW_TIMERS] = LFP_GROUP / LFP_ROW * sizeof(lfpool_word),
         [LFP_TIMERS] = LFP_GROUP * sizeof(lfpool_word),
     };
     if (layout->is_entities)
@@ -145,19 +158,20 @@ uint64_t lfp_block_size(const lfp_layout *layout, lfp_range slots)
 }
 
 lfp_block *lfp_block_init(const lfp_layout *layout, lfp_range slots, void *memory,
-                          const lfp_block *first_block)
+                          const lfp_block *previous)
 {
     LFP_ASSERT((uintptr_t)memory % LFP_LINE == 0);
     lfp_block *block = memory;
     block->slots = slots;
     uintptr_t next = lfp_round_up((uintptr_t)(block + 1), start_alignment(layout, slots));
-    block->objects = next + margin(layout) - slots.first * layout->stride;
+    block->previous = previous;
+    block->first_object = next + margin(layout);
+    block->objects = block->first_object - slots.first * layout->stride;
     next += (size_t)object_bytes(layout, slots);
 
     for (lfp_column column = 0; column < LFP_COLUMNS; column++) {
         size_t bias = groups_in_column(slots, column).first * lfp_column_size(layout, column);
-        block->columns[column] =
-            slots.first % LFP_GROUP ? first_block->columns[column] : next - bias;
+        block->columns[column] = slots.first % LFP_GROUP ? previous->columns[column] : next - bias;
         next += (size_t)column_bytes(layout, slots, column);
     }
     return block;

@@ -10,6 +10,7 @@
 
 #include "table.h"
 
+#define LFP_ROW 16    /* timers: see entity/timers.h */
 #define LFP_GROUP 64  /* slots */
 #define LFP_SPAN 4096 /* slots, at most */
 
@@ -19,9 +20,10 @@ typedef enum lfp_column {
     LFP_PLAIN_COLUMNS,
     /* Only entity pools have the rest. entity/entities.h describes them. */
     LFP_SPANS = LFP_PLAIN_COLUMNS,
+    LFP_GROUP_EXTRAS,
     LFP_GENERATIONS,
     LFP_MARKS,
-    LFP_GROUP_TIMERS,
+    LFP_ROW_TIMERS,
     LFP_TIMERS,
     LFP_COLUMNS
 } lfp_column;
@@ -32,15 +34,20 @@ typedef struct lfp_block {
     lfp_free_node in_heap;    /* the heap's, once the block is freed */
     _Atomic(uint32_t) prefab; /* its pool's index in a set, so that an address leads to the pool */
     lfp_range slots;
+    const struct lfp_block *previous; /* NULL in the first */
+    uintptr_t first_object;
     uintptr_t objects;
     uintptr_t columns[LFP_COLUMNS];
 } lfp_block;
 
 typedef struct lfp_layout {
     bool is_entities;
-    bool is_adjacent;       /* nothing but alignment lies between objects */
-    size_t alignment;       /* of objects */
-    size_t stride;          /* from one object to the next */
+    bool is_adjacent; /* nothing but alignment lies between objects */
+    size_t alignment; /* of objects */
+    size_t stride;    /* from one object to the next */
+    /* For division by the stride: the inverse of its odd part, modulo the word size, and the rest.
+     */
+    uintptr_t stride_inverse, stride_shift;
     size_t limit;           /* the most slots */
     size_t initial_objects; /* with the default filled in */
     size_t first_count;     /* the slots of the first block */
@@ -61,6 +68,16 @@ static inline size_t lfp_header_size(const lfp_layout *layout)
     return layout->is_entities ? 0 : sizeof(lfpool_word);
 }
 
+/* Divides a multiple of the stride exactly, and throws any other value beyond any count of slots.
+ */
+static inline size_t lfp_divide_by_stride(const lfp_layout *layout, uintptr_t bytes)
+{
+    const unsigned last_bit = 8 * sizeof bytes - 1;
+    bytes *= layout->stride_inverse;
+    return bytes >> (layout->stride_shift & last_bit) |
+           bytes << ((0 - layout->stride_shift) & last_bit);
+}
+
 /* The bytes of a column that one group takes. */
 size_t lfp_column_size(const lfp_layout *layout, lfp_column column);
 
@@ -75,8 +92,8 @@ static inline size_t lfp_huge_bytes(const lfp_layout *layout, lfp_range slots)
 }
 
 /* Lays a block out in zeroed memory of that size, which starts a cache line. A block that begins
- * inside a group shares the columns of `first_block`. */
+ * inside a group shares the columns of the one before. */
 lfp_block *lfp_block_init(const lfp_layout *layout, lfp_range slots, void *memory,
-                          const lfp_block *first_block);
+                          const lfp_block *previous);
 
 #endif

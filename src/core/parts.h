@@ -1,22 +1,25 @@
 /* Shares the slots out among the parts of a parallel loop.
  *
- * The parts take turns, each getting a stripe of whole groups. A slot's part depends on nothing but
- * its number and the number of parts, which is what makes lfpool_acquire_in deterministic. The
- * first stripes are one group, so that a small pool is shared evenly. Later ones grow to a span,
- * because the hardware prefetcher needs long runs. */
+ * The slots go in rounds, in each of which every part gets one stripe of whole groups. A slot's
+ * part depends on nothing but its number and the number of parts, which is what makes
+ * lfpool_acquire_in deterministic.
+ *
+ * Stripes must be short to share a small pool evenly. But the hardware prefetcher runs past the end
+ * of each, and takes cache lines from the next part's core. So stripes start at one group and grow
+ * with the pool, and every other round goes backwards, which joins the stripes at either end. */
 #ifndef LFP_PARTS_H
 #define LFP_PARTS_H
 
 #include "layout.h"
 
-/* A stripe is at most this fraction of the groups that its part has before it. */
-#define LFP_STRIPE_FRACTION 8
-
-/* The groups in each stripe of the turn in which a part gets its group number `nth`. */
-static inline size_t lfp_stripe_groups(size_t nth)
+/* The groups in each stripe of the round in which a part gets its group number `nth`. */
+static inline size_t lfp_stripe_groups(size_t nth, size_t parts)
 {
-    size_t groups = ((size_t)1 << lfp_highest_bit(nth | LFP_STRIPE_FRACTION)) / LFP_STRIPE_FRACTION;
-    return lfp_min(groups, LFP_SPAN / LFP_GROUP);
+    size_t before = (size_t)1 << lfp_highest_bit(nth | 1);
+    /* A quarter of what the part has before; less once that is a span; more while a whole round is
+     * only a few hundred slots. */
+    size_t groups = lfp_min(before / 4, lfp_max(before / 32, LFP_SPAN / LFP_GROUP));
+    return lfp_max(groups, lfp_min(before, parts <= 2 ? 4 : parts <= 4 ? 2 : 1));
 }
 
 /* The part's first slots in a row from `from` on, but none from `end` on. They are empty if there
@@ -31,15 +34,16 @@ static inline lfp_range lfp_next_stripe(size_t part, size_t parts, size_t from, 
     parts = lfp_min(parts, most_parts);
 
     for (size_t nth = from / LFP_GROUP / parts;;) {
-        uint64_t groups = lfp_stripe_groups(nth);
-        nth = lfp_round_down(nth, (size_t)groups);
-        uint64_t first = ((uint64_t)nth * parts + part * groups) * LFP_GROUP;
-        uint64_t stop = first + groups * LFP_GROUP;
+        size_t groups = lfp_stripe_groups(nth, parts);
+        nth = lfp_round_down(nth, groups);
+        uint64_t turn = nth & groups ? parts - 1 - part : part;
+        uint64_t first = ((uint64_t)nth * parts + turn * groups) * LFP_GROUP;
+        uint64_t stop = first + (uint64_t)groups * LFP_GROUP;
         if (first >= end)
             return (lfp_range){end, end};
         if (stop > from)
             return (lfp_range){lfp_max((size_t)first, from), stop < end ? (size_t)stop : end};
-        nth += (size_t)groups;
+        nth += groups;
     }
 }
 

@@ -6,8 +6,9 @@
 
 static bool add_block(lfp_slots *slots, lfp_range range, void *memory)
 {
-    const lfp_block *first = range.first ? lfp_table_block(&slots->table, 0) : NULL;
-    lfp_block *block = lfp_block_init(&slots->layout, range, memory, first);
+    const lfp_block *previous =
+        range.first ? lfp_table_block(&slots->table, range.first - 1) : NULL;
+    lfp_block *block = lfp_block_init(&slots->layout, range, memory, previous);
     /* Relaxed: the table publishes it. */
     LFPOOL_STORE(&block->prefab, slots->prefab, relaxed);
     return lfp_table_add_block(&slots->table, range, block);
@@ -71,19 +72,6 @@ bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set)
     *next = lfp_min(lfp_round_up(first + 1, LFP_GROUP), set->start.block->slots.end);
     set->bits = lfp_bit_range(first, *next - first);
     return true;
-}
-
-uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set)
-{
-    /* Acquire: pairs with the release in lfp_claim(). A thread that finds every slot claimed then
-     * sees the objects that each claimer had put in magazines before its last claim. */
-    return set.bits & ~LFPOOL_LOAD(lfp_claimed_mask(slots, set.start), acquire);
-}
-
-uint64_t lfp_built_in(lfp_slot_set set)
-{
-    /* Relaxed: see lfp_is_built(). */
-    return set.bits & LFPOOL_LOAD(lfp_built_mask(set.start), relaxed);
 }
 
 void lfp_slots_rewind(lfp_slots *slots, size_t slot)

@@ -22,10 +22,10 @@ typedef struct lfp_slots {
     lfp_heap *heap;
     uint32_t prefab;
     bool is_in_buffer;
+    lfp_table table;
     /* Tagged pointers: no slot below one is both unclaimed and wanted. Giving slots back advances
      * the tag, so a search that began before then cannot raise the pointer past them. */
-    lfpool_word search_from[LFP_KINDS_WANTED];
-    lfp_table table;
+    _Alignas(LFP_LINE) lfpool_word search_from[LFP_KINDS_WANTED];
 } lfp_slots;
 
 /* A slot, with its block. */
@@ -80,13 +80,12 @@ static inline bool lfp_is_built(lfp_slot slot)
 static inline lfp_slot lfp_slots_find(const lfp_slots *slots, const void *object)
 {
     /* From the last block, which is as large as all the others together. */
-    for (size_t end = lfp_slots_count(slots); end;) {
-        const lfp_block *block = lfp_table_block(&slots->table, end - 1);
-        size_t stride = slots->layout.stride, first = block->slots.first;
-        size_t offset = (uintptr_t)object - block->objects - first * stride;
-        if (offset < (end - first) * stride)
-            return (lfp_slot){offset % stride ? NULL : block, first + offset / stride};
-        end = first;
+    for (const lfp_block *block = lfp_table_last_block(&slots->table); block;
+         block = block->previous) {
+        size_t index =
+            lfp_divide_by_stride(&slots->layout, (uintptr_t)object - block->first_object);
+        if (index < block->slots.end - block->slots.first)
+            return (lfp_slot){block, block->slots.first + index};
     }
     return (lfp_slot){NULL, 0};
 }
@@ -113,8 +112,18 @@ static inline lfp_slot_set lfp_only(lfp_slot slot)
 bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set);
 
 /* The slots of a set that are unclaimed, or that are built, as of a moment ago. */
-uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set);
-uint64_t lfp_built_in(lfp_slot_set set);
+static inline uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set)
+{
+    /* Acquire: pairs with the release in lfp_claim(). A thread that finds every slot claimed then
+     * sees the objects that each claimer had put in magazines before its last claim. */
+    return set.bits & ~LFPOOL_LOAD(lfp_claimed_mask(slots, set.start), acquire);
+}
+
+static inline uint64_t lfp_built_in(lfp_slot_set set)
+{
+    /* Relaxed: see lfp_is_built(). */
+    return set.bits & LFPOOL_LOAD(lfp_built_mask(set.start), relaxed);
+}
 
 /* Claims the slots, and returns the bits of those that no rival had. */
 static inline uint64_t lfp_claim(const lfp_slots *slots, lfp_slot_set set)

@@ -14,6 +14,7 @@ typedef struct lfp_table {
     size_t first_count;    /* the elements of the first block; not 0 */
     size_t limit;          /* the most elements */
     _Atomic(size_t) count; /* the elements that may be used */
+    _Atomic(void *) last_block;
     _Atomic(void *) blocks[33];
 } lfp_table;
 
@@ -26,6 +27,13 @@ static inline size_t lfp_table_count(const lfp_table *table)
 {
     /* Acquire: pairs with the release in lfp_table_add_block(), so the blocks are there. */
     return LFPOOL_LOAD(&table->count, acquire);
+}
+
+/* NULL if there is none. It may be a little ahead of the count. */
+static inline void *lfp_table_last_block(const lfp_table *table)
+{
+    /* Acquire: pairs with the release in lfp_table_add_block(). */
+    return LFPOOL_LOAD(&table->last_block, acquire);
 }
 
 static inline size_t lfp_table_block_number(const lfp_table *table, size_t index)

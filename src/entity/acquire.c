@@ -53,12 +53,16 @@ static bool find_open_groups(const lfpool *pool, lfp_range range, size_t most, l
         end = lfp_min(hint_boundary_after(first), range.end);
         uint64_t groups = lfp_bit_range(first / LFP_GROUP, (end - first - 1) / LFP_GROUP + 1);
         /* Relaxed: a stale mask is from before a change of tag, which has the caller look again. */
-        if (first < lfp_slots_count(&pool->slots))
+        size_t count = lfp_slots_count(&pool->slots);
+        if (first < count)
             groups &= ~LFPOOL_LOAD(&lfp_span_of(lfp_slot_at(&pool->slots, first))->full, relaxed);
         if (groups) {
             hint->groups = lfp_lowest_bits(groups, most);
             hint->end =
                 lfp_round_down(first, LFP_SPAN) + (lfp_highest_bit(hint->groups) + 1) * LFP_GROUP;
+            bool is_whole =
+                first >= LFP_GROUP && hint->end <= lfp_min(count, lfp_entities(pool)->limit);
+            hint->block = is_whole ? lfp_slot_at(&pool->slots, first).block : NULL;
             return true;
         }
     }
@@ -75,20 +79,23 @@ static inline void prefetch_slot(const lfpool *pool, lfp_slot slot)
 {
     lfp_prefetch(lfp_object_at(&pool->slots, slot));
     lfp_prefetch(lfp_generation_of(slot));
-    if (lfp_has_timers(pool))
+    if (lfp_has_timers(pool)) {
         lfp_prefetch(lfp_timer_of(slot));
+        lfp_prefetch(lfp_extras_of(slot));
+    }
 }
 
 /* A locked instruction waits for every store before it, so without this each acquire would wait for
  * the last one's cache misses. */
 static void prefetch_hint(const lfpool *pool, const lfp_hint *hint)
 {
-    if (hint->end > lfp_slots_count(&pool->slots))
+    lfp_slot slot = {hint->block, 0};
+    if (!slot.block)
         return;
-    lfp_slot slot = lfp_slot_at(&pool->slots, hint->end - 1);
     for (uint64_t groups = hint->groups; groups; groups &= groups - 1) {
         slot.number = lowest_hinted(hint, groups);
         lfp_prefetch(lfp_group_of(slot));
+        lfp_prefetch_to_read(lfp_built_mask(slot));
     }
     for (uint64_t groups = hint->groups; groups; groups &= groups - 1) {
         slot.number = lowest_hinted(hint, groups);
@@ -112,7 +119,7 @@ static LFP_NOINLINE bool grow_to_hold(lfpool *pool, size_t slot)
 }
 
 /* Claims the lowest free slot in a hint's groups, and drops those that it finds full. */
-static inline lfpool_result claim_hinted(lfpool *pool, lfp_hint *hint, lfp_slot *claimed)
+static lfpool_result claim_hinted(lfpool *pool, lfp_hint *hint, lfp_slot *claimed)
 {
     lfp_slots *slots = &pool->slots;
     while (hint->groups) {
@@ -128,12 +135,35 @@ static inline lfpool_result claim_hinted(lfpool *pool, lfp_hint *hint, lfp_slot 
             return LFPOOL_NO_MEMORY;
         *claimed = lfp_slot_at(slots, number);
         if (LFPOOL_LIKELY(lfp_claim(slots, lfp_only(*claimed)))) {
-            /* Drops the group if that was its last, without a branch that would be mispredicted. */
-            hint->groups &= hint->groups - !(holes & (holes - 1));
+            if (!(holes & (holes - 1)))
+                hint->groups &= hint->groups - 1;
             return LFPOOL_OK;
         }
     }
     return LFPOOL_EXHAUSTED;
+}
+
+static inline uint32_t current_tag(const lfpool *pool)
+{
+    return lfp_tag_of(lfp_search_start(&pool->slots, LFP_ANY_SLOTS));
+}
+
+/* The usual case of claim_hinted(), in few instructions. False leaves the hint as it was. */
+LFPOOL_DETAIL bool claim_quickly(const lfpool *pool, lfp_hint *hint, lfp_slot *claimed)
+{
+    uint64_t groups = hint->groups;
+    if (LFPOOL_UNLIKELY(!groups || !hint->block || hint->tag != current_tag(pool)))
+        return false;
+    lfp_slot slot = {hint->block, lowest_hinted(hint, groups)};
+    lfpool_word *mask = &lfp_group_of(slot)->claimed;
+    /* Relaxed: the CAS confirms it, and is ordered as lfp_claim() is. */
+    uint64_t seen = LFPOOL_LOAD(mask, relaxed), next = seen | (seen + 1);
+    if (LFPOOL_UNLIKELY(next == seen || !LFPOOL_CAS(mask, &seen, next, acq_rel, relaxed)))
+        return false;
+    /* Drops the group if that was its last, without a branch that would be mispredicted. */
+    hint->groups = groups & (groups - (next == UINT64_MAX));
+    *claimed = (lfp_slot){slot.block, slot.number + lfp_lowest_bit(~seen)};
+    return true;
 }
 
 /* Claims the lowest free slot of the whole pool, or proves that there is none. */
@@ -174,11 +204,6 @@ static bool pop_groups(lfpool *pool, lfp_hint *hint, size_t most)
     } while (!LFPOOL_CAS(&entities->open_groups.head, &head, popped, relaxed, relaxed));
     prefetch_hint(pool, hint);
     return true;
-}
-
-static inline uint32_t current_tag(const lfpool *pool)
-{
-    return lfp_tag_of(lfp_search_start(&pool->slots, LFP_ANY_SLOTS));
 }
 
 /* For a cache whose hint is used up, or stale. */
@@ -256,7 +281,7 @@ static inline bool make_built(lfpool *pool, lfp_slot slot)
     return LFPOOL_LIKELY(lfp_is_built(slot)) || build_slot(pool, slot);
 }
 
-static inline void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
+LFPOOL_DETAIL void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
 {
     if (LFPOOL_LIKELY(cache))
         lfp_add_owned(&cache->acquires, 1);
@@ -272,10 +297,10 @@ static inline void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot s
     /* Release: pairs with the acquires in advance.c. Acquire: see lfp_note_change(). */
     LFPOOL_RMW(fetch_or, &lfp_group_of(slot)->live, lfp_bit(slot.number), acq_rel);
     lfp_note_change(slot);
+    if (pool->config.lifetime)
+        lfp_set_first_timer(pool, slot, pool->config.lifetime);
     /* Release: pairs with the acquire in lfp_entity_in(). From here on anyone may retire it. */
     LFPOOL_STORE(lfp_generation_of(slot), entity.generation, release);
-    if (pool->config.lifetime)
-        lfp_set_timer(pool, entity, pool->config.lifetime);
     return object;
 }
 
@@ -286,8 +311,8 @@ static inline bool is_refused(lfpool *pool)
 }
 
 /* What follows the claim of one slot. */
-static inline void *finish_acquire(lfpool *pool, lfp_entity_cache *cache, lfpool_result claim,
-                                   lfp_slot slot)
+static void *finish_acquire(lfpool *pool, lfp_entity_cache *cache, lfpool_result claim,
+                            lfp_slot slot)
 {
     if (LFPOOL_UNLIKELY(claim != LFPOOL_OK || !make_built(pool, slot))) {
         lfp_add_shared(&pool->failures, 1);
@@ -298,7 +323,7 @@ static inline void *finish_acquire(lfpool *pool, lfp_entity_cache *cache, lfpool
     return object;
 }
 
-void *lfp_entity_acquire(lfp_caller caller)
+static LFP_NOINLINE void *acquire_anywhere(lfp_caller caller)
 {
     lfpool *pool = caller.pool;
     lfp_slot slot = {NULL, 0};
@@ -309,7 +334,8 @@ void *lfp_entity_acquire(lfp_caller caller)
     return finish_acquire(pool, cache, claim, slot);
 }
 
-void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free)
+static LFP_NOINLINE void *acquire_in_part(lfp_caller caller, size_t part, size_t parts,
+                                          size_t *first_free)
 {
     lfpool *pool = caller.pool;
     lfp_slot slot = {NULL, 0};
@@ -329,6 +355,39 @@ void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t
     if (claim == LFPOOL_OK)
         *first_free = lfp_round_down(slot.number, LFP_GROUP);
     return finish_acquire(pool, cache, claim, slot);
+}
+
+/* What follows claim_quickly(). Most pools have nothing to do but the birth. */
+LFPOOL_DETAIL void *finish_quickly(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
+{
+    if (LFPOOL_UNLIKELY(!lfp_is_built(slot) || lfp_needs_preparing(pool)))
+        return finish_acquire(pool, cache, LFPOOL_OK, slot);
+    return give_birth(pool, cache, slot);
+}
+
+void *lfp_entity_acquire(lfp_caller caller)
+{
+    lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
+    lfp_slot slot;
+    if (!cache || !claim_quickly(caller.pool, &cache->hint, &slot))
+        return acquire_anywhere(caller);
+    cache->acquired++;
+    return finish_quickly(caller.pool, cache, slot);
+}
+
+void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free)
+{
+    lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
+    lfp_slot slot;
+    if (!cache || cache->part != part || cache->parts != parts ||
+        !claim_quickly(caller.pool, &cache->in_part, &slot))
+        return acquire_in_part(caller, part, parts, first_free);
+    return finish_quickly(caller.pool, cache, slot);
+}
+
+void lfp_entity_cache_flush(lfpool_cache *cache)
+{
+    ((lfp_entity_cache *)cache)->hint.groups = 0;
 }
 
 lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)

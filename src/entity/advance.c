@@ -14,9 +14,6 @@
 #include "entity.h"
 #include "timers.h"
 
-/* A group with at most this many holes is dense. */
-#define MOST_DENSE_HOLES 3
-
 static bool is_changing(lfp_span_view view)
 {
     /* Relaxed: what a late job has only just marked waits for the next advance. */
@@ -29,21 +26,36 @@ static size_t first_bit(lfp_span_view view)
     return view.first.number / LFP_GROUP % 64;
 }
 
-/* The groups of a span in which there is work, counted from its first. */
+/* These two give groups of a span, counted from its first. Their loads are relaxed, as they only
+ * choose the groups, which are then read again. */
+
+/* The groups with births or deaths. */
 static uint64_t changed_groups(lfp_span_view view)
 {
     const lfpool_group *groups = lfp_group_of(view.first);
     uint64_t changed = 0;
+    LFP_UNROLL
     for (size_t i = view.groups; i--;) {
-        /* Relaxed: these only choose the groups, which are then read again. */
         uint64_t visible = LFPOOL_LOAD(&groups[i].visible, relaxed);
-        uint64_t work = (LFPOOL_LOAD(&groups[i].live, relaxed) ^ visible) |
-                        (LFPOOL_LOAD(&groups[i].admitted, relaxed) ^ visible) |
-                        LFPOOL_LOAD(&groups[i].short_lived, relaxed) |
-                        LFPOOL_LOAD(&groups[i].timer_set, relaxed);
-        changed = 2 * changed + (work != 0);
+        uint64_t change = (LFPOOL_LOAD(&groups[i].live, relaxed) ^ visible) |
+                          (LFPOOL_LOAD(&groups[i].admitted, relaxed) ^ visible);
+        changed = 2 * changed + (change != 0);
     }
     return changed;
+}
+
+/* The groups with new timers, or with objects that died before they were admitted. */
+static uint64_t groups_with_news(lfp_span_view view)
+{
+    const lfp_group_extras *extras = lfp_extras_of(view.first);
+    uint64_t found = 0;
+    LFP_UNROLL
+    for (size_t i = view.groups; i--;) {
+        uint64_t news = LFPOOL_LOAD(&extras[i].short_lived, relaxed) |
+                        LFPOOL_LOAD(&extras[i].timer_set, relaxed);
+        found = 2 * found + (news != 0);
+    }
+    return found;
 }
 
 /* Stops looking at a span in which nothing has changed, unless a late job changes it meanwhile. */
@@ -56,9 +68,9 @@ static void fall_quiet(lfp_span_view view)
      * so either that is seen below, or the worker sees the flag cleared. */
     for (size_t i = 0; i < view.groups; i++) {
         LFPOOL_RMW(fetch_add, &groups[i].live, 0, acq_rel);
-        LFPOOL_RMW(fetch_add, &groups[i].timer_set, 0, acq_rel);
+        LFPOOL_RMW(fetch_add, &lfp_extras_of(view.first)[i].timer_set, 0, acq_rel);
     }
-    if (changed_groups(view))
+    if (changed_groups(view) | groups_with_news(view))
         LFPOOL_STORE(flag, true, relaxed);
 }
 
@@ -69,25 +81,29 @@ static void admit(lfp_slot first)
     lfpool_group *group = lfp_group_of(first);
     /* Acquire: pairs with the release in lfp_retire(). It comes first, so that an object whose
      * birth is not seen in `live` is not taken for dead. */
-    uint64_t born = LFPOOL_LOAD(&group->short_lived, acquire);
+    uint64_t born = LFPOOL_LOAD(&lfp_extras_of(first)->short_lived, acquire);
     /* Acquire: pairs with the release in give_birth(). */
     born |= LFPOOL_LOAD(&group->live, acquire);
     LFPOOL_STORE(&group->admitted, LFPOOL_LOAD(&group->admitted, relaxed) | born, relaxed);
-    if (LFPOOL_LOAD(&group->timer_set, relaxed))
-        lfp_collect_timers(first);
 }
 
-static void admit_all(lfpool *pool)
+/* Without hooks, an object that is still live can wait for step 4 to admit it. */
+static void admit_all(lfpool *pool, bool has_hooks)
 {
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         if (!is_changing(view))
             continue;
-        uint64_t changed = changed_groups(view);
+        lfp_prefetch_bytes(lfp_group_of(view.first), view.groups * sizeof(lfpool_group));
+        if (lfp_has_timers(pool))
+            lfp_prefetch_bytes(lfp_extras_of(view.first), view.groups * sizeof(lfp_group_extras));
+        uint64_t news = groups_with_news(view), changed = changed_groups(view) | news;
         lfp_span_of(view.first)->changed |= changed << first_bit(view);
         if (!changed)
             fall_quiet(view);
-        for (; changed; changed &= changed - 1)
-            admit(lfp_group_in(view, lfp_lowest_bit(changed)));
+        for (uint64_t left = has_hooks ? changed : news; left; left &= left - 1)
+            admit(lfp_group_in(view, lfp_lowest_bit(left)));
+        if (news && lfp_has_timers(pool))
+            lfp_collect_timers(view, news);
     }
 }
 
@@ -102,13 +118,14 @@ static uint64_t dead_in(const lfpool_group *group)
 static bool reset_group(lfpool *pool, lfp_slot first)
 {
     lfpool_group *group = lfp_group_of(first);
+    lfp_group_extras *extras = lfp_extras_of(first);
     for (bool ran_any = false;; ran_any = true) {
-        uint64_t was_reset = LFPOOL_LOAD(&group->was_reset, relaxed);
+        uint64_t was_reset = LFPOOL_LOAD(&extras->was_reset, relaxed);
         uint64_t waiting = dead_in(group) & ~was_reset;
         if (!waiting)
             return ran_any;
         size_t number = first.number + lfp_lowest_bit(waiting);
-        LFPOOL_STORE(&group->was_reset, was_reset | lfp_bit(number), relaxed);
+        LFPOOL_STORE(&extras->was_reset, was_reset | lfp_bit(number), relaxed);
         lfp_slot slot = lfp_slot_at(&pool->slots, number);
         if (!lfp_entities(pool)->uses_marks || lfp_entity_take_mark(slot))
             lfp_reset(pool, lfp_object_at(&pool->slots, slot));
@@ -126,63 +143,77 @@ bool lfp_entity_reset_retired(lfpool *pool)
 
 /* ---- Step 4 ---- */
 
-static void set_group_bit(lfpool_word *mask, uint64_t bit, bool is_set)
+/* The part of freeing that most groups do not need. Returns the dead slots that may be freed. */
+static LFP_NOINLINE uint64_t let_go(const lfpool *pool, lfp_slot first, uint64_t dead)
 {
-    LFPOOL_STORE(mask, (LFPOOL_LOAD(mask, relaxed) & ~bit) | (is_set ? bit : 0), relaxed);
-}
-
-void lfp_entity_summarise(lfp_span_view view, size_t index, uint64_t visible, uint64_t taken)
-{
-    lfp_span *span = lfp_span_of(view.first);
-    uint64_t bit = lfp_bit(first_bit(view) + index), holes = ~visible;
-    for (int i = 0; i < MOST_DENSE_HOLES; i++)
-        holes &= holes - 1;
-    set_group_bit(&span->occupied, bit, visible != 0);
-    set_group_bit(&span->dense, bit, holes == 0);
-    set_group_bit(&span->full, bit, taken == UINT64_MAX);
-}
-
-/* Clears a worker's mask for slots that are about to be freed. */
-static void clear_bits(lfpool_word *mask, uint64_t bits)
-{
-    /* Relaxed: the unclaim that follows publishes it. */
-    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(mask, relaxed) & bits))
-        LFPOOL_RMW(fetch_and, mask, ~bits, relaxed);
-}
-
-static void hide_all(const lfpool *pool, size_t first, uint64_t slots)
-{
-    for (; slots; slots &= slots - 1)
-        lfp_hide(pool, lfp_object_at(&pool->slots,
-                                     lfp_slot_at(&pool->slots, first + lfp_lowest_bit(slots))));
-}
-
-/* Frees a group's dead objects, and makes its live ones visible. Returns how many it freed. */
-static size_t free_dead(lfpool *pool, lfp_span_view view, size_t index)
-{
-    lfp_slot first = lfp_group_in(view, index);
-    lfpool_group *group = lfp_group_of(first);
-    uint64_t was_reset = LFPOOL_LOAD(&group->was_reset, relaxed);
-    uint64_t dead = dead_in(group) & (pool->config.reset ? was_reset : UINT64_MAX);
+    lfp_group_extras *extras = lfp_extras_of(first);
+    uint64_t was_reset = LFPOOL_LOAD(&extras->was_reset, relaxed);
+    if (pool->config.reset)
+        dead &= was_reset;
     /* Acquire: pairs with the release at the end of lfp_set_timer(). */
-    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(&group->timer_pins, acquire)))
-        dead = 0;
+    if (LFPOOL_LOAD(&extras->timer_pins, acquire))
+        return 0;
 
-    /* Acquire: pairs with the release in give_birth(). */
-    uint64_t live = LFPOOL_LOAD(&group->live, acquire);
-    uint64_t admitted = (LFPOOL_LOAD(&group->admitted, relaxed) | live) & ~dead;
-    LFPOOL_STORE(&group->admitted, admitted, relaxed);
-    LFPOOL_STORE(&group->visible, live, relaxed);
-    LFPOOL_STORE(&group->was_reset, was_reset & ~dead, relaxed);
-    lfp_entity_summarise(view, index, live, admitted);
+    /* Relaxed: the unclaim that follows publishes them. */
+    LFPOOL_STORE(&extras->was_reset, was_reset & ~dead, relaxed);
+    if (LFPOOL_LOAD(&extras->short_lived, relaxed) & dead)
+        LFPOOL_RMW(fetch_and, &extras->short_lived, ~dead, relaxed);
+    if (LFPOOL_LOAD(&extras->timer_set, relaxed) & dead)
+        LFPOOL_RMW(fetch_and, &extras->timer_set, ~dead, relaxed);
+    for (uint64_t left = pool->is_watched ? dead : 0; left; left &= left - 1) {
+        lfp_slot slot = lfp_slot_at(&pool->slots, first.number + lfp_lowest_bit(left));
+        lfp_hide(pool, lfp_object_at(&pool->slots, slot));
+    }
+    return dead;
+}
 
-    clear_bits(&group->short_lived, dead);
-    clear_bits(&group->timer_set, dead);
-    if (LFPOOL_UNLIKELY(pool->is_watched))
-        hide_all(pool, first.number, dead);
-    /* Even if there are none: a branch here would be mispredicted, which costs more. */
-    lfp_unclaim(&pool->slots, (lfp_slot_set){first, dead});
-    return lfp_count_bits(dead);
+static bool has_extras(lfp_slot first)
+{
+    const lfp_group_extras *extras = lfp_extras_of(first);
+    /* Acquire: see let_go(). It comes first, as a setter marks its slot before it drops its pin. */
+    uint64_t pins = LFPOOL_LOAD(&extras->timer_pins, acquire);
+    return pins | LFPOOL_LOAD(&extras->short_lived, relaxed) |
+           LFPOOL_LOAD(&extras->timer_set, relaxed);
+}
+
+/* Frees the dead objects of a span's `changed` groups, and makes the live ones visible. Returns how
+ * many it freed. */
+static size_t free_dead(lfpool *pool, lfp_span_view view, uint64_t changed)
+{
+    /* The unclaims are gathered for a loop of their own. Whether a group needs one cannot be
+     * predicted, and a locked instruction would keep the groups' work from overlapping. */
+    struct {
+        size_t number;
+        uint64_t dead;
+    } freed[LFP_SPAN / LFP_GROUP + 1];
+    size_t groups = 0, count = 0;
+    bool has_chores = pool->config.reset || pool->is_watched;
+
+    lfp_summary summary = {0};
+    for (; changed; changed &= changed - 1) {
+        lfp_slot first = lfp_group_in(view, lfp_lowest_bit(changed));
+        lfpool_group *group = lfp_group_of(first);
+        /* Acquire: pairs with the releases in give_birth() and lfp_retire(). */
+        uint64_t live = LFPOOL_LOAD(&group->live, acquire);
+        uint64_t admitted = LFPOOL_LOAD(&group->admitted, relaxed), dead = admitted & ~live;
+        if (LFPOOL_UNLIKELY(has_chores || has_extras(first)))
+            dead = let_go(pool, first, dead);
+        admitted = (admitted | live) & ~dead;
+        LFPOOL_STORE(&group->admitted, admitted, relaxed);
+        LFPOOL_STORE(&group->visible, live, relaxed);
+        lfp_summarise(&summary, first, live, admitted);
+        freed[groups].number = first.number;
+        freed[groups].dead = dead;
+        groups += dead != 0;
+    }
+    lfp_record_summary(lfp_span_of(view.first), summary);
+
+    for (size_t i = 0; i < groups; i++) {
+        lfp_unclaim(&pool->slots,
+                    (lfp_slot_set){{view.first.block, freed[i].number}, freed[i].dead});
+        count += lfp_count_bits(freed[i].dead);
+    }
+    return count;
 }
 
 static void move_epoch(lfp_entity_pool *entities)
@@ -208,10 +239,10 @@ static size_t end_frame(lfpool *pool, bool ran_hooks)
         uint64_t changed = span->changed >> first_bit(view);
         if (ran_hooks && is_changing(view))
             changed |= changed_groups(view);
-        if (changed)
+        if (changed) {
             span->changed = 0;
-        for (; changed; changed &= changed - 1)
-            freed += free_dead(pool, view, lfp_lowest_bit(changed));
+            freed += free_dead(pool, view, changed);
+        }
         if (LFPOOL_LOAD(&span->occupied, relaxed))
             visible_end = lfp_group_in(view, view.groups).number;
     }
@@ -224,10 +255,11 @@ static size_t end_frame(lfpool *pool, bool ran_hooks)
 size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks)
 {
     bool has_hooks = false;
+    for (size_t i = 0; i < count; i++)
+        has_hooks |= pools[i]->config.reset || pools[i]->config.expire;
     for (size_t i = 0; i < count; i++) {
         lfp_move_clock(pools[i], ticks);
-        admit_all(pools[i]);
-        has_hooks |= pools[i]->config.reset || pools[i]->config.expire;
+        admit_all(pools[i], has_hooks);
     }
     /* A hook's acquire then gets the same slot, whichever thread made the frame's other acquires.
      */
@@ -250,7 +282,9 @@ size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks)
 
 size_t lfp_entity_begin_clear(lfpool *pool)
 {
-    admit_all(pool);
+    /* Drops every hint, so that a hook's acquire reaches the path that refuses it. */
+    lfp_slots_rewind(&pool->slots, 0);
+    admit_all(pool, true);
     size_t count = 0;
     lfp_slot_set set;
     for (size_t next = 0; lfp_slots_next_set(&pool->slots, &next, &set);) {

@@ -22,6 +22,6 @@ uint64_t lfp_entity_retired(const lfpool *pool)
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);)
         if (LFPOOL_LOAD(&lfp_span_of(view.first)->is_changing, relaxed))
             for (size_t i = 0; i < view.groups; i++)
-                count += lfp_count_bits(lfp_retired_in(lfp_group_of(lfp_group_in(view, i))));
+                count += lfp_count_bits(lfp_retired_in(lfp_group_in(view, i)));
     return count;
 }

@@ -6,15 +6,13 @@
  * Only advance frees a slot, and it moves the epoch on first, so a slot's next object has another
  * generation, and a free slot need remember nothing. A handle is a slot and a generation.
  *
- * Each group of 64 slots has these masks, in one cache line (lfpool_group):
+ * Each group of 64 slots has these masks. They pass between the workers' cores and advance's in
+ * every frame, so those that most frames write are kept together (lfpool_group):
  *
- *   set by acquire   claimed      the slot is taken: see core/slots.h
- *                    live         until retire clears it
- *   set by retire    short_lived  it was retired before any advance had admitted it
- *   set by advance   admitted     advance knows of it. So admitted and not live means retired
- *                    visible      it was live when the last advance ended
- *                    was_reset    it is retired, and its reset hook has been called
- *   for timers       timer_set, timer_pins: see timers.c
+ *   claimed    set by acquire, and cleared by advance: see core/slots.h
+ *   live       set by acquire, and cleared by retire
+ *   admitted   set by advance, for each object that it knows of. Admitted and not live is retired
+ *   visible    set by advance: the objects that were live when it ended
  *
  * Workers change their masks only by atomic read-modify-writes, and advance acts only on the bits
  * that it has seen. So a job that overlaps advance by mistake breaks nothing: what advance misses
@@ -27,6 +25,13 @@
 #include "../core/base.h"
 
 #define LFP_FIRST_EPOCH UINT32_MAX
+
+/* A group's other masks. */
+typedef struct lfp_group_extras {
+    lfpool_word short_lived;           /* retired before any advance had admitted it */
+    lfpool_word was_reset;             /* retired, and advance has called its reset hook */
+    lfpool_word timer_set, timer_pins; /* see timers.c */
+} lfp_group_extras;
 
 /* One bit for each group of a span, at the group's number modulo 64. Only sync points write them.
  */
@@ -73,9 +78,10 @@ typedef struct lfp_entity_pool {
 
 /* Groups in which a cache expects to find free slots. It is only a hint: they are not reserved. */
 typedef struct lfp_hint {
-    uint32_t tag;    /* of the pool's search pointer, when the hint was made */
-    uint64_t groups; /* of one span, as in lfp_span */
-    size_t end;      /* the slot after the last of them */
+    uint32_t tag;           /* of the pool's search pointer, when the hint was made */
+    uint64_t groups;        /* of one span, as in lfp_span */
+    size_t end;             /* the slot after the last of them */
+    const lfp_block *block; /* NULL unless every slot of those groups exists, and lies in it */
 } lfp_hint;
 
 typedef struct lfp_entity_cache {
@@ -121,6 +127,11 @@ static inline lfpool_group *lfp_group_of(lfp_slot slot)
     return lfp_element(slot, LFP_GROUPS, LFP_GROUP, sizeof(lfpool_group));
 }
 
+static inline lfp_group_extras *lfp_extras_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_GROUP_EXTRAS, LFP_GROUP, sizeof(lfp_group_extras));
+}
+
 static inline lfp_span *lfp_span_of(lfp_slot slot)
 {
     return lfp_element(slot, LFP_SPANS, LFP_SPAN, sizeof(lfp_span));
@@ -136,9 +147,9 @@ static inline lfpool_word *lfp_timer_of(lfp_slot slot)
     return lfp_element(slot, LFP_TIMERS, 1, sizeof(lfpool_word));
 }
 
-static inline lfpool_word *lfp_group_timer_of(lfp_slot slot)
+static inline lfpool_word *lfp_row_timer_of(lfp_slot slot)
 {
-    return lfp_element(slot, LFP_GROUP_TIMERS, LFP_GROUP, sizeof(lfpool_word));
+    return lfp_element(slot, LFP_ROW_TIMERS, LFP_ROW, sizeof(lfpool_word));
 }
 
 /* ---- Spans ---- */
@@ -168,6 +179,42 @@ static inline lfp_slot lfp_group_in(lfp_span_view view, size_t index)
     return (lfp_slot){view.first.block, view.first.number + index * LFP_GROUP};
 }
 
+/* Fetches several cache lines together, which other cores may have written last. */
+static inline void lfp_prefetch_bytes(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += LFP_LINE)
+        lfp_prefetch((const char *)start + offset);
+}
+
+/* A span's masks for some of its groups, as a sync point gathers them. */
+typedef struct lfp_summary {
+    uint64_t groups, occupied, dense, full;
+} lfp_summary;
+
+/* Adds the group that starts at `first`. It is dense if it has three holes at most. */
+static inline void lfp_summarise(lfp_summary *summary, lfp_slot first, uint64_t visible,
+                                 uint64_t taken)
+{
+    size_t position = first.number / LFP_GROUP % 64;
+    uint64_t holes = ~visible & (~visible - 1);
+    holes &= holes - 1;
+    summary->groups |= (uint64_t)1 << position;
+    summary->occupied |= (uint64_t)(visible != 0) << position;
+    summary->dense |= (uint64_t)((holes & (holes - 1)) == 0) << position;
+    summary->full |= (uint64_t)(taken == UINT64_MAX) << position;
+}
+
+static inline void lfp_record_summary(lfp_span *span, lfp_summary summary)
+{
+    /* Relaxed: only sync points write them. */
+    uint64_t others = ~summary.groups;
+    LFPOOL_STORE(&span->occupied,
+                 (LFPOOL_LOAD(&span->occupied, relaxed) & others) | summary.occupied, relaxed);
+    LFPOOL_STORE(&span->dense, (LFPOOL_LOAD(&span->dense, relaxed) & others) | summary.dense,
+                 relaxed);
+    LFPOOL_STORE(&span->full, (LFPOOL_LOAD(&span->full, relaxed) & others) | summary.full, relaxed);
+}
+
 /* Tells the next advance of a change to a group's `live` or `timer_set`. */
 static inline void lfp_note_change(lfp_slot slot)
 {
@@ -179,11 +226,12 @@ static inline void lfp_note_change(lfp_slot slot)
 }
 
 /* The slots of a group that wait for advance to free them. */
-static inline uint64_t lfp_retired_in(const lfpool_group *group)
+static inline uint64_t lfp_retired_in(lfp_slot slot)
 {
+    const lfpool_group *group = lfp_group_of(slot);
     /* Relaxed: it is exact only at a sync point. */
-    uint64_t born =
-        LFPOOL_LOAD(&group->admitted, relaxed) | LFPOOL_LOAD(&group->short_lived, relaxed);
+    uint64_t born = LFPOOL_LOAD(&group->admitted, relaxed) |
+                    LFPOOL_LOAD(&lfp_extras_of(slot)->short_lived, relaxed);
     return born & ~LFPOOL_LOAD(&group->live, relaxed);
 }
 
@@ -223,7 +271,7 @@ static inline lfp_entity lfp_entity_named(const lfpool *pool, lfpool_handle hand
 }
 
 /* Ends a live object's life. False if a rival did. */
-static inline bool lfp_retire(lfp_entity entity)
+LFPOOL_DETAIL bool lfp_retire(lfp_entity entity)
 {
     LFP_ASSERT(entity.generation);
     /* Acquire: pairs with the release in lfp_set_timer(), so advance sees that call's pin. */
@@ -234,7 +282,7 @@ static inline bool lfp_retire(lfp_entity entity)
     /* Relaxed: once it is set, the bit stays until this call has cleared `live`. */
     if (LFPOOL_UNLIKELY(!(LFPOOL_LOAD(&group->admitted, relaxed) & bit)))
         /* Release: pairs with the acquire in admit(), which must then see `live` set. */
-        LFPOOL_RMW(fetch_or, &group->short_lived, bit, release);
+        LFPOOL_RMW(fetch_or, &lfp_extras_of(entity.slot)->short_lived, bit, release);
     /* Release: pairs with the acquire in dead_in(). Acquire: see lfp_note_change(). */
     LFPOOL_RMW(fetch_and, &group->live, ~bit, acq_rel);
     lfp_note_change(entity.slot);

@@ -8,6 +8,9 @@ void *lfp_entity_acquire(lfp_caller caller);
 lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count);
 void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free);
 
+/* Drops the cache's hint. It is an lfp_flush. */
+void lfp_entity_cache_flush(lfpool_cache *cache);
+
 lfpool_result lfp_entity_release(lfpool *pool, void *object);
 
 /* Advances several entity pools as one. */
@@ -22,15 +25,15 @@ void lfp_entity_finish_clear(lfpool *pool);
 /* Clears a slot's mark, and returns whether it had one. */
 bool lfp_entity_take_mark(lfp_slot slot);
 
+/* Before a loop over the slots below `end`. */
+void lfp_entity_prefetch_spans(const lfpool *pool, size_t end);
+
 /* Finds the first visible objects in a range of existing slots. False if there are none. */
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
 
 /* How many objects from the one that the stretch has just given are adjacent and live. The
  * stretch moves past them. */
 size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch);
-
-/* Records a group's masks in its span, at a sync point. `index` counts from the span's first. */
-void lfp_entity_summarise(lfp_span_view view, size_t index, uint64_t visible, uint64_t taken);
 
 uint64_t lfp_entity_in_use(const lfpool *pool);
 uint64_t lfp_entity_retired(const lfpool *pool);

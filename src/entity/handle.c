@@ -45,7 +45,9 @@ lfpool_result lfpool_release_after(lfpool *pool, lfpool_handle handle, uint64_t 
     if (LFPOOL_UNLIKELY(!lfp_is_entities(pool)))
         return lfp_refuse_release(pool, LFPOOL_NOT_ENTITIES, NULL);
     lfp_entity entity = lfp_entity_named(pool, handle);
-    return entity.generation && lfp_set_timer(pool, entity, ticks) ? LFPOOL_OK : LFPOOL_NOT_LIVE;
+    return entity.generation && lfp_set_timer(pool, entity.slot, entity.generation, ticks)
+               ? LFPOOL_OK
+               : LFPOOL_NOT_LIVE;
 }
 
 uint64_t lfpool_time_left(const lfpool *pool, lfpool_handle handle)

@@ -5,32 +5,35 @@
 #include "entity.h"
 
 /* A dense stretch over the first of `groups` that follow one another. */
-static lfpool_stretch dense_stretch(const lfpool *pool, lfp_slot first, uint64_t groups)
+static void make_dense(const lfpool *pool, lfp_slot first, uint64_t groups, lfpool_stretch *stretch)
 {
     size_t count = lfp_run_length(groups) * LFP_GROUP;
-    return (lfpool_stretch){
-        .object = (uintptr_t)lfp_object_at(&pool->slots, first) - pool->slots.layout.stride,
-        .end = first.number + count,
-        .generations_end = lfp_generation_of(first) + count,
-        .index = -1 - (ptrdiff_t)count,
-        .epoch = LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed),
-    };
+    stretch->object = (uintptr_t)lfp_object_at(&pool->slots, first) - pool->slots.layout.stride;
+    stretch->end = first.number + count;
+    stretch->generations_end = lfp_generation_of(first) + count;
+    stretch->index = -1 - (ptrdiff_t)count;
+    stretch->epoch = LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed);
 }
 
 /* A sparse stretch over `groups`, cut to `range`, which is less than a group in a small block. */
-static lfpool_stretch sparse_stretch(const lfpool *pool, lfp_slot first, uint64_t groups,
-                                     lfp_range range)
+static void make_sparse(const lfpool *pool, lfp_slot first, uint64_t groups, lfp_range range,
+                        lfpool_stretch *stretch)
 {
-    uint64_t slots = LFPOOL_LOAD(&lfp_group_of(first)->visible, relaxed);
+    stretch->end = range.end;
+    stretch->group = lfp_group_of(first);
+    stretch->group_objects = (uintptr_t)lfp_object_at(&pool->slots, first);
+    stretch->unvisited = LFPOOL_LOAD(&stretch->group->visible, relaxed);
     if (range.end - range.first < LFP_GROUP)
-        slots &= lfp_bit_range(range.first, range.end - range.first);
-    return (lfpool_stretch){
-        .group_objects = (uintptr_t)lfp_object_at(&pool->slots, first),
-        .end = range.end,
-        .group = lfp_group_of(first),
-        .unvisited = slots,
-        .later_groups = groups >> 1,
-    };
+        stretch->unvisited &= lfp_bit_range(range.first, range.end - range.first);
+    stretch->later_groups = groups >> 1;
+}
+
+/* Advance has just written the spans, on its own core, and each would be a miss of its own. */
+void lfp_entity_prefetch_spans(const lfpool *pool, size_t end)
+{
+    lfp_span_view view = {0};
+    for (size_t left = 32; left && lfp_next_span(pool, &view) && view.first.number < end; left--)
+        lfp_prefetch_to_read(lfp_span_of(view.first));
 }
 
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found)
@@ -55,8 +58,15 @@ bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch
 
         first.number = lfp_round_down(piece.first, LFP_SPAN) + lfp_lowest_bit(groups) * LFP_GROUP;
         groups >>= lfp_lowest_bit(groups);
-        *found = is_dense ? dense_stretch(pool, first, groups)
-                          : sparse_stretch(pool, first, groups, piece);
+        /* For the retires that the loop will make. */
+        if (LFPOOL_LOAD(&span->is_changing, relaxed))
+            lfp_prefetch_bytes(lfp_group_of(first),
+                               (lfp_highest_bit(groups) + 1) * sizeof(lfpool_group));
+        lfp_prefetch_to_read(span + 2);
+        if (is_dense)
+            make_dense(pool, first, groups, found);
+        else
+            make_sparse(pool, first, groups, piece, found);
         return true;
     }
     return false;

@@ -161,14 +161,14 @@ static void load_timers(lfp_slot first, uint64_t live, reader *next)
         lfp_unpack(next->timers, (uintptr_t)timers, live, sizeof *timers, sizeof *timers);
     lfp_swap_if_big_endian((void *)timers, LFP_GROUP, sizeof *timers);
     /* The next advance works out which is due first. */
-    LFPOOL_STORE(lfp_group_timer_of(first), LFP_TIMER_OVERDUE, relaxed);
+    for (size_t row = 0; row < LFP_GROUP / LFP_ROW; row++)
+        LFPOOL_STORE(lfp_row_timer_of(first) + row, LFP_TIMER_OVERDUE, relaxed);
     lfp_span_of(first)->next_timer = LFP_TIMER_OVERDUE;
 }
 
-static void load_group(lfpool *pool, lfp_span_view view, size_t index, lfp_masks masks,
-                       reader *next)
+static void load_group(lfpool *pool, lfp_slot first, lfp_masks masks, reader *next,
+                       lfp_summary *summary)
 {
-    lfp_slot first = lfp_group_in(view, index);
     lfpool_group *group = lfp_group_of(first);
     uint64_t taken = masks.live | masks.retired;
     if (!taken && !LFPOOL_LOAD(&group->claimed, relaxed))
@@ -190,10 +190,10 @@ static void load_group(lfpool *pool, lfp_span_view view, size_t index, lfp_masks
     LFPOOL_STORE(&group->live, masks.live, relaxed);
     LFPOOL_STORE(&group->visible, visible, relaxed);
     LFPOOL_STORE(&group->admitted, visible | masks.retired, relaxed);
-    LFPOOL_STORE(&group->short_lived, 0, relaxed);
-    LFPOOL_STORE(&group->was_reset, 0, relaxed);
-    LFPOOL_STORE(&group->timer_set, 0, relaxed);
-    lfp_entity_summarise(view, index, visible, visible | masks.retired);
+    LFPOOL_STORE(&lfp_extras_of(first)->short_lived, 0, relaxed);
+    LFPOOL_STORE(&lfp_extras_of(first)->was_reset, 0, relaxed);
+    LFPOOL_STORE(&lfp_extras_of(first)->timer_set, 0, relaxed);
+    lfp_summarise(summary, first, visible, visible | masks.retired);
     if (visible != taken)
         lfp_note_change(first);
 }
@@ -240,17 +240,19 @@ static void load_snapshot(lfpool *pool, const source *from)
     reader next = {from->bytes + from->at.generations, from->bytes + from->at.timers,
                    from->bytes + from->at.objects, 0};
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
-        const lfp_span *span = lfp_span_of(view.first);
+        lfp_span *span = lfp_span_of(view.first);
         size_t number = view.first.number / LFP_GROUP;
         if (number >= from->census.groups && !LFPOOL_LOAD(&span->occupied, relaxed) &&
             !LFPOOL_LOAD(&span->is_changing, relaxed))
             continue;
+        lfp_summary summary = {0};
         for (size_t i = 0; i < view.groups; i++, number++) {
             lfp_masks masks = {0, 0};
             if (number < from->census.groups)
                 masks = lfp_read_masks(from->bytes, number);
-            load_group(pool, view, i, masks, &next);
+            load_group(pool, lfp_group_in(view, i), masks, &next, &summary);
         }
+        lfp_record_summary(span, summary);
     }
     load_counts(pool, from->census.live + from->census.retired, next.built);
 }

@@ -18,9 +18,9 @@ static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
             !LFPOOL_LOAD(&span->is_changing, relaxed))
             continue;
         for (size_t i = 0; i < view.groups; i++, number++) {
-            const lfpool_group *group = lfp_group_of(lfp_group_in(view, i));
-            uint64_t live = LFPOOL_LOAD(&group->live, relaxed),
-                     retired = lfp_retired_in(group) & ~live;
+            lfp_slot first = lfp_group_in(view, i);
+            uint64_t live = LFPOOL_LOAD(&lfp_group_of(first)->live, relaxed),
+                     retired = lfp_retired_in(first) & ~live;
             if (number < room)
                 lfp_write_numbers(masks + number * LFP_MASKS_SIZE, (uint64_t[]){live, retired}, 2,
                                   sizeof live);

@@ -15,7 +15,7 @@ static uint64_t add_up_to(uint64_t a, uint64_t b, uint64_t most)
     return a < most && b < most - a ? a + b : most;
 }
 
-static uint64_t later_of(uint64_t a, uint64_t b)
+static uint64_t greater_of(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
@@ -26,30 +26,48 @@ static uint64_t clock_of(const lfpool *pool)
     return LFPOOL_LOAD(&lfp_entities(pool)->clock, relaxed);
 }
 
-bool lfp_set_timer(lfpool *pool, lfp_entity entity, uint64_t ticks)
+static inline void note_timers(lfpool *pool)
 {
     if (LFPOOL_UNLIKELY(!lfp_has_timers(pool)))
         LFPOOL_STORE(&lfp_entities(pool)->has_timers, true, relaxed);
-    lfpool_group *group = lfp_group_of(entity.slot);
-    LFPOOL_RMW(fetch_add, &group->timer_pins, 1, relaxed);
+}
+
+static inline void mark_timer(lfp_slot slot)
+{
+    /* Release: pairs with the acquire in lfp_collect_timers(). Acquire: see lfp_note_change(). */
+    LFPOOL_RMW(fetch_or, &lfp_extras_of(slot)->timer_set, lfp_bit(slot.number), acq_rel);
+    lfp_note_change(slot);
+}
+
+LFPOOL_DETAIL void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks)
+{
+    uint64_t timer = ticks == LFPOOL_NEVER ? 0 : ~add_up_to(clock_of(pool), ticks, LAST_DEADLINE);
+    /* Relaxed: the mark publishes it. */
+    LFPOOL_STORE(lfp_timer_of(slot), timer, relaxed);
+    mark_timer(slot);
+}
+
+void lfp_set_first_timer(lfpool *pool, lfp_slot slot, uint64_t ticks)
+{
+    note_timers(pool);
+    store_timer(pool, slot, ticks);
+}
+
+bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ticks)
+{
+    note_timers(pool);
+    lfpool_word *pins = &lfp_extras_of(slot)->timer_pins;
+    LFPOOL_RMW(fetch_add, pins, 1, relaxed);
 
     /* A write, though it changes nothing. Release: pairs with the acquire in lfp_retire(), so if
      * the object is retired after this, the advance that would free it sees the pin. */
-    uint32_t generation = entity.generation;
-    bool is_live = LFPOOL_CAS(lfp_generation_of(entity.slot), &generation, entity.generation,
-                              release, relaxed);
-    if (is_live) {
-        uint64_t timer =
-            ticks == LFPOOL_NEVER ? 0 : ~add_up_to(clock_of(pool), ticks, LAST_DEADLINE);
-        LFPOOL_STORE(lfp_timer_of(entity.slot), timer, relaxed);
-        /* Release: pairs with the acquire in lfp_collect_timers(). Acquire: see lfp_note_change().
-         */
-        LFPOOL_RMW(fetch_or, &group->timer_set, lfp_bit(entity.slot.number), acq_rel);
-        lfp_note_change(entity.slot);
-    }
-    /* Release: pairs with the acquire in free_dead(), so the next object's timer follows this one.
+    uint32_t seen = generation;
+    bool is_live = LFPOOL_CAS(lfp_generation_of(slot), &seen, generation, release, relaxed);
+    if (is_live)
+        store_timer(pool, slot, ticks);
+    /* Release: pairs with the acquire in let_go(), so the next object's timer follows this one.
      */
-    LFPOOL_RMW(fetch_sub, &group->timer_pins, 1, release);
+    LFPOOL_RMW(fetch_sub, pins, 1, release);
     return is_live;
 }
 
@@ -57,31 +75,46 @@ uint64_t lfp_ticks_left(const lfpool *pool, lfp_entity entity)
 {
     /* Relaxed: a racing setter's timer is as good an answer. */
     uint64_t timer = lfp_has_timers(pool) ? LFPOOL_LOAD(lfp_timer_of(entity.slot), relaxed) : 0;
-    return timer ? later_of(~timer, clock_of(pool)) - clock_of(pool) : LFPOOL_NEVER;
+    return timer ? greater_of(~timer, clock_of(pool)) - clock_of(pool) : LFPOOL_NEVER;
 }
 
-/* Only advance writes a group's or a span's timer, so those are relaxed from here on. */
+/* Only advance writes a row's or a span's timer, so those are relaxed from here on. */
 
-void lfp_collect_timers(lfp_slot first)
+void lfp_collect_timers(lfp_span_view view, uint64_t groups)
 {
-    /* Acquire: pairs with the release in lfp_set_timer(), so the timers are stored. */
-    uint64_t set = LFPOOL_RMW(exchange, &lfp_group_of(first)->timer_set, 0, acquire);
-    uint64_t next = LFPOOL_LOAD(lfp_group_timer_of(first), relaxed);
-    for (; set; set &= set - 1)
-        next = later_of(next, LFPOOL_LOAD(lfp_timer_of(first) + lfp_lowest_bit(set), relaxed));
-    LFPOOL_STORE(lfp_group_timer_of(first), next, relaxed);
-    lfp_span *span = lfp_span_of(first);
-    span->next_timer = later_of(span->next_timer, next);
+    /* Workers on other cores have just written the timers, so all are fetched before any is read.
+     */
+    uint64_t set[LFP_SPAN / LFP_GROUP];
+    const lfpool_word *timers = lfp_timer_of(view.first);
+    for (uint64_t left = groups; left; left &= left - 1) {
+        size_t group = lfp_lowest_bit(left);
+        /* Acquire: pairs with the release in mark_timer(), so the timers are stored. */
+        set[group] = LFPOOL_RMW(exchange, &lfp_extras_of(view.first)[group].timer_set, 0, acquire);
+        lfp_prefetch_to_read(&timers[group * LFP_GROUP + lfp_lowest_bit(set[group] | lfp_bit(63))]);
+        lfp_prefetch_to_read(&timers[group * LFP_GROUP + lfp_highest_bit(set[group] | 1)]);
+    }
+
+    lfp_span *span = lfp_span_of(view.first);
+    for (; groups; groups &= groups - 1) {
+        size_t group = lfp_lowest_bit(groups);
+        for (uint64_t left = set[group]; left; left &= left - 1) {
+            size_t index = group * LFP_GROUP + lfp_lowest_bit(left);
+            uint64_t timer = LFPOOL_LOAD(&timers[index], relaxed);
+            lfpool_word *row = lfp_row_timer_of(view.first) + index / LFP_ROW;
+            LFPOOL_STORE(row, greater_of(LFPOOL_LOAD(row, relaxed), timer), relaxed);
+            span->next_timer = greater_of(span->next_timer, timer);
+        }
+    }
 }
 
 static bool is_timer_set(lfp_slot slot)
 {
     /* Relaxed: a hook's call is on this thread, and a late job's may count for either advance. */
-    return LFPOOL_LOAD(&lfp_group_of(slot)->timer_set, relaxed) & lfp_bit(slot.number);
+    return LFPOOL_LOAD(&lfp_extras_of(slot)->timer_set, relaxed) & lfp_bit(slot.number);
 }
 
 /* What follows an object's expire hook, or the lack of one. */
-static void retire_unless_set(lfp_entity entity)
+LFPOOL_DETAIL void retire_unless_set(lfp_entity entity)
 {
     if (entity.generation && !is_timer_set(entity.slot) && lfp_retire(entity))
         lfp_span_of(entity.slot)->changed |= lfp_bit(entity.slot.number / LFP_GROUP);
@@ -97,17 +130,23 @@ void lfp_move_clock(lfpool *pool, uint64_t ticks)
     LFPOOL_STORE(&entities->clock, add_up_to(clock_of(pool), ticks, UINT64_MAX), relaxed);
 }
 
-static void expire_slot(lfpool *pool, size_t number, uint64_t due)
+/* For a slot whose timer was seen due. `slot.block` serves only for the columns. */
+static inline void expire_slot(lfpool *pool, lfp_slot slot, uint64_t due)
 {
-    if (number >= lfp_slots_count(&pool->slots))
+    lfp_entity entity = lfp_entity_in(slot);
+    if (LFPOOL_UNLIKELY(!entity.generation)) {
+        /* A late job may be halfway through the birth. Relaxed: if so, it is marked already. */
+        if (LFPOOL_LOAD(&lfp_group_of(slot)->live, relaxed) & lfp_bit(slot.number))
+            mark_timer(slot);
         return;
-    lfp_entity entity = lfp_entity_in(lfp_slot_at(&pool->slots, number));
+    }
     /* The timer is read again, as the one that was due may have been an earlier object's. */
-    if (!entity.generation || LFPOOL_LOAD(lfp_timer_of(entity.slot), relaxed) < due)
+    if (LFPOOL_LOAD(lfp_timer_of(slot), relaxed) < due)
         return;
-    if (pool->config.expire && !is_timer_set(entity.slot)) {
+    if (pool->config.expire && !is_timer_set(slot)) {
         lfp_entities(pool)->expiring = lfp_handle_for(pool, entity);
-        pool->config.expire(lfp_object_at(&pool->slots, entity.slot), pool->config.context);
+        pool->config.expire(lfp_object_at(&pool->slots, lfp_slot_at(&pool->slots, slot.number)),
+                            pool->config.context);
         lfp_entities(pool)->expiring = 0;
     }
     retire_unless_set(entity);
@@ -119,7 +158,7 @@ typedef struct timer_scan {
 } timer_scan;
 
 /* Has no branch that depends on a timer. Those that are at least `due` are due. */
-static inline timer_scan scan_timers(const lfpool_word *timers, size_t count, uint64_t due)
+LFPOOL_DETAIL timer_scan scan_timers(const lfpool_word *timers, size_t count, uint64_t due)
 {
     uint64_t waiting = 0, greatest = 0 - due;
     LFP_UNROLL
@@ -127,7 +166,7 @@ static inline timer_scan scan_timers(const lfpool_word *timers, size_t count, ui
         /* The timers that are not due wrap around, to above all that are. */
         uint64_t timer = LFPOOL_LOAD(&timers[i], relaxed);
         waiting = 2 * waiting + (timer < due);
-        greatest = later_of(greatest, timer - due);
+        greatest = greater_of(greatest, timer - due);
     }
     return (timer_scan){~waiting & lfp_bit_range(0, count), greatest + due};
 }
@@ -135,15 +174,32 @@ static inline timer_scan scan_timers(const lfpool_word *timers, size_t count, ui
 /* Each of these three expires the timers that are at least `due`, in slot order, and returns the
  * greatest that is left. They record that last, so a hook that never returns loses no timer. */
 
-static uint64_t expire_in_group(lfpool *pool, lfp_slot first, uint64_t due)
+static uint64_t expire_in_rows(lfpool *pool, lfp_slot first, size_t count, uint64_t due)
 {
-    timer_scan scan = scan_timers(lfp_timer_of(first), LFP_GROUP, due);
-    /* Relaxed: it only spares a look at free slots, whose old timers stay due. */
-    scan.due &= LFPOOL_LOAD(&lfp_group_of(first)->live, relaxed);
-    for (; scan.due; scan.due &= scan.due - 1)
-        expire_slot(pool, first.number + lfp_lowest_bit(scan.due), due);
-    LFPOOL_STORE(lfp_group_timer_of(first), scan.next, relaxed);
-    return scan.next;
+    lfpool_word *row_timers = lfp_row_timer_of(first);
+    timer_scan rows = scan_timers(row_timers, count, due);
+    /* In steps, so that the cache misses of all the rows overlap. */
+    for (uint64_t left = rows.due; left; left &= left - 1) {
+        lfp_slot slot = {first.block, first.number + lfp_lowest_bit(left) * LFP_ROW};
+        lfp_prefetch_to_read(lfp_timer_of(slot));
+        lfp_prefetch_to_read(lfp_timer_of(slot) + LFP_ROW / 2);
+        lfp_prefetch(lfp_generation_of(slot));
+    }
+    timer_scan found[64];
+    for (uint64_t left = rows.due; left; left &= left - 1) {
+        size_t row = lfp_lowest_bit(left);
+        found[row] = scan_timers(lfp_timer_of(first) + row * LFP_ROW, LFP_ROW, due);
+    }
+    for (; rows.due; rows.due &= rows.due - 1) {
+        size_t row = lfp_lowest_bit(rows.due), start = first.number + row * LFP_ROW;
+        /* Relaxed: it only spares a look at free slots, whose old timers stay due. */
+        uint64_t live = LFPOOL_LOAD(&lfp_group_of((lfp_slot){first.block, start})->live, relaxed);
+        for (uint64_t left = found[row].due & live >> start % LFP_GROUP; left; left &= left - 1)
+            expire_slot(pool, (lfp_slot){first.block, start + lfp_lowest_bit(left)}, due);
+        LFPOOL_STORE(&row_timers[row], found[row].next, relaxed);
+        rows.next = greater_of(rows.next, found[row].next);
+    }
+    return rows.next;
 }
 
 static uint64_t expire_in_span(lfpool *pool, lfp_span_view view, uint64_t due)
@@ -151,19 +207,19 @@ static uint64_t expire_in_span(lfpool *pool, lfp_span_view view, uint64_t due)
     lfp_span *span = lfp_span_of(view.first);
     if (span->next_timer < due)
         return span->next_timer;
-    timer_scan scan = scan_timers(lfp_group_timer_of(view.first), view.groups, due);
-    for (; scan.due; scan.due &= scan.due - 1) {
-        lfp_slot first = lfp_group_in(view, lfp_lowest_bit(scan.due));
-        scan.next = later_of(scan.next, expire_in_group(pool, first, due));
+    uint64_t next = 0;
+    for (size_t row = 0, rows = view.groups * (LFP_GROUP / LFP_ROW); row < rows; row += 64) {
+        lfp_slot first = {view.first.block, view.first.number + row * LFP_ROW};
+        next = greater_of(next, expire_in_rows(pool, first, lfp_min(rows - row, 64), due));
     }
-    return span->next_timer = scan.next;
+    return span->next_timer = next;
 }
 
 static uint64_t expire_in_pool(lfpool *pool, uint64_t due)
 {
     uint64_t next = 0;
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);)
-        next = later_of(next, expire_in_span(pool, view, due));
+        next = greater_of(next, expire_in_span(pool, view, due));
     return next;
 }
 

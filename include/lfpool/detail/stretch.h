@@ -15,7 +15,7 @@ typedef LFPOOL_ATOMIC(uint32_t) lfpool_generation;
 
 /* An entity pool's masks for one group. src/entity/entities.h describes them all. */
 typedef struct lfpool_group {
-    lfpool_word claimed, live, visible, admitted, short_lived, was_reset, timer_set, timer_pins;
+    lfpool_word claimed, live, visible, admitted;
 } lfpool_group;
 
 typedef struct lfpool_stretch {
