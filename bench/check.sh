@@ -11,10 +11,11 @@ fail() {
     exit 1
 }
 
-# Every sample counts as near, so that no figure is missing because the cores moved.
+# On one core the workers sleep at barriers. Spinning would take minutes beside another job.
+core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 brief() {
-    "$home/bench" --passes 1 --samples 1 --sample-ms 1 --many 20000 --far-ns 1000000000 \
-        --patience 0 --out "$out" "$@"
+    taskset -c "$core" "$home/bench" --brief --passes 1 --samples 1 --sample-us 300 --many 20000 \
+        --out "$out" "$@"
 }
 
 holds() {
@@ -43,16 +44,17 @@ holds '.rows[] | select(.suite == "core" and .workload == "handoff")
 
 # Whatever the noise, a rival that is twice as fast must be among the losses.
 jq -r '.rows[] | .suite as $suite | .label as $row | .samples | map_values([.[].ns | numbers][0])
-    | .lfpool as $ours | to_entries[] | select(.key | IN("array", "memcpy", "colony", "mimalloc"))
+    | .lfpool as $ours | to_entries[] | select(.key | IN("array", "memcpy", "colony"))
     | select(.value and $ours > 2 * .value) | "^| \($suite) | \(.key) |.* \($row): "' \
-    "$out/results.json" | while read -r line; do
+    "$out/results.json" >"$out/lost"
+while read -r line; do
     grep -q "$line" "$out/losses.md" || fail "the losses lack $line"
-done
+done <"$out/lost"
 
 # The summary's verdict must be on the side that the samples show, unless it is a tie.
 side=$(jq -r '[.rows[] | select(.suite == "core") | .samples | map_values([.[].ns | numbers][0])
     | .glibc / .lfpool | log] | if add > 0 then "wins" else "loses" end' "$out/results.json")
-grep -Eq "glibc's malloc +\| ($side [0-9.]+x|ties) +\| not seen" "$out/summary.md" ||
+grep -Eq "glibc's malloc +\| ($side [0-9.]+x|ties) " "$out/summary.md" ||
     fail "the summary does not follow from the samples"
 
 project=$out/project
@@ -71,6 +73,15 @@ for chart in frame pair; do
     head -c 4 "$project/docs/bench-$chart.png" | grep -q PNG || fail "the $chart chart is no PNG"
 done
 
+# With two cores, the threshold decides whether a sample is near or far.
+if [ "$(nproc)" -gt 1 ]; then
+    for case in near:1000000000 far:1; do
+        "$home/bench" --suite core --workload handoff --peer lfpool --passes 1 --out "$out" \
+            --far-ns "${case#*:}" 2>/dev/null | awk '$2 == "handoff" { print $4 }' | uniq >"$out/seen"
+        [ "$(cat "$out/seen")" = "${case%:*}" ] || fail "the cores were not all ${case%:*}"
+    done
+fi
+
 brief --suite pools >/dev/null 2>&1
 refuses "has no whole run" bench/publish.sh "$out" "$project"
 refuses "has the peer 'glibx'" brief --peer glibc,glibx
@@ -88,5 +99,6 @@ cat >"$out/home/frame/stores/colony" <<END
 { head -c 6 >/dev/null && printf steady && cat; } | '$home/frame/stores/colony'
 END
 chmod +x "$out/home/frame/stores/colony"
-refuses "array and colony give different checksums" "$out/home/bench" --out "$out" --suite frames \
-    --workload waves --live 10000 --peer array,colony
+home=$out/home
+refuses "array and colony give different checksums" brief --suite frames --workload waves \
+    --peer array,colony

@@ -28,8 +28,8 @@ static const char style[] =
     "set boxwidth 0.9\n"
     "set border 1 linecolor '#888888'\n"
     "set grid ytics linetype 1 linecolor '#e4e4e4'\n"
-    "set tics scale 0 nomirror textcolor 'black'\n"
-    "set key at screen 0.5,0.01 center bottom horizontal reverse Left samplen 1\n";
+    "set tics scale 0 nomirror textcolor 'black' font ',10'\n"
+    "set key at screen 0.5,0.01 center bottom maxrows 1 reverse Left samplen 1\n";
 
 static const char *const blues[] = {"#0b4f9e", "#4a9be8"};
 static const char *const other_colours[] = {"#8c6d4f", "#e8a33d", "#b565a7", "#d1603d",
@@ -63,10 +63,16 @@ static double write_data(FILE *out, const struct chart *chart, enum distance dis
     return tallest;
 }
 
+/* Its ratio is NaN if too few rows were seen at the distance for a panel. */
+static struct mean rows_seen(const struct chart *chart, enum distance distance)
+{
+    return mean_ratio(find_suite(chart->suite), "lfpool", "lfpool", distance);
+}
+
 static void write_panel(FILE *out, const struct chart *chart, enum distance distance)
 {
     const char *name = distance_names[distance];
-    struct mean seen = mean_ratio(find_suite(chart->suite), "lfpool", "lfpool", distance);
+    struct mean seen = rows_seen(chart, distance);
     fprintf(out, "set title '%s cores%s' offset 0,-0.8\nset xrange [-0.6:%zu - 0.4]\nplot", name,
             seen.rows_seen < seen.rows ? " (an empty place was not seen at this distance)" : "",
             seen.rows);
@@ -92,13 +98,16 @@ static void draw(const struct chart *chart)
     double tallest = fmax(write_data(out, chart, NEAR), 1);
     tallest = fmax(write_data(out, chart, FAR), tallest);
     fprintf(out, "set yrange [0:%f]\n", 1.05 * tallest);
-    fprintf(
-        out,
-        "set multiplot layout 1,2 margins 0.04,0.99,0.18,0.82 spacing 0.05 title \"%s (higher is "
-        "better)\" font ',13'\n",
-        chart->title);
-    write_panel(out, chart, NEAR);
-    write_panel(out, chart, FAR);
+    bool has_far = !isnan(rows_seen(chart, FAR).ratio);
+    bool has_near = !isnan(rows_seen(chart, NEAR).ratio) || !has_far;
+    fprintf(out,
+            "set multiplot layout 1,%d margins 0.04,0.99,0.18,0.82 spacing 0.05 "
+            "title \"%s (higher is better)\" font ',13'\n",
+            has_near + has_far, chart->title);
+    if (has_near)
+        write_panel(out, chart, NEAR);
+    if (has_far)
+        write_panel(out, chart, FAR);
     if (pclose(out) != 0)
         die("gnuplot failed");
 }

@@ -21,7 +21,7 @@ static struct job job_for(const struct row *row, const struct peer *peer)
     if (peer->variant)
         set_text(job.variant, sizeof job.variant, peer->variant);
     set_text(job.library, sizeof job.library, peer->library ? peer->library : "");
-    job.sample_ns = 1e6 * (double)options.sample_ms;
+    job.sample_ns = 1e3 * (double)options.sample_us;
     /* Long enough for every thread to have its turns. */
     if (job.threads > count_cores())
         job.sample_ns *= 3;

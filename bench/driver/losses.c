@@ -6,12 +6,14 @@
 #include "suites.h"
 
 /* Such as "1.2x near, 1.5x far". It is empty unless the rounded ratio shows a loss. */
-static const char *losses_in_row(const struct row *row, const struct peer *rival,
-                                 enum metric metric, double noise)
+static const char *losses_in_row(const struct row *row, const char *ours, const char *theirs,
+                                 enum metric metric)
 {
     const char *losses = "";
     for (enum distance distance = NEAR; distance <= ANY_DISTANCE; distance++) {
-        const char *ratio = number_text(1 / lead_over(row, rival, metric, distance), noise);
+        const char *ratio =
+            number_text(figure(row, ours, metric, distance) / figure(row, theirs, metric, distance),
+                        noise_of(row->suite, metric));
         if (!is_reported(row, metric, distance) || strtod(ratio, NULL) <= 1)
             continue;
         losses = text("%s%s%sx", losses, *losses ? ", " : "", ratio);
@@ -21,22 +23,25 @@ static const char *losses_in_row(const struct row *row, const struct peer *rival
     return losses;
 }
 
+/* The mallocs share one line, which gives the best of them in each row. */
 static void add_losses(struct table *table, const struct suite *suite, enum metric metric)
 {
     static const char *const suffixes[METRICS] = {"", ", p99.9", ", worst", ", bytes"};
-    double noise = noise_of(suite, metric);
+    bool has_mallocs = false;
     for (const struct peer *rival = peers; rival->name; rival++) {
-        if (!lists_peer(suite->rivals, rival))
+        bool is_malloc = lists_peer("mallocs", rival);
+        if (!lists_peer(suite->rivals, rival) || (is_malloc && has_mallocs))
             continue;
-        const char *lost = "";
+        has_mallocs |= is_malloc;
+        const char *lost = "", *theirs = is_malloc ? "mallocs" : rival->name;
         for (const struct row *row = NULL; (row = next_row(suite, row)) != NULL;) {
-            const char *losses = losses_in_row(row, rival, metric, noise);
+            const char *losses = losses_in_row(row, counterpart(rival), theirs, metric);
             if (*losses)
                 lost = text("%s%s%s: %s", lost, *lost ? "; " : "", row->label, losses);
         }
         if (*lost) {
             table_line(table, text("%s%s", suite->name, suffixes[metric]));
-            table_cell(table, rival->name);
+            table_cell(table, is_malloc ? "the best malloc" : rival->name);
             table_cell(table, lost);
         }
     }

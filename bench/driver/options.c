@@ -13,7 +13,7 @@ enum { NUMBER = POPT_ARG_LONG | POPT_ARGFLAG_SHOW_DEFAULT, HIDDEN = POPT_ARGFLAG
 
 struct options options = {.passes = 3,
                           .samples = 3,
-                          .sample_ms = 3,
+                          .sample_us = 3000,
                           .far_ns = 150,
                           .many = 1000000,
                           .patience = 320,
@@ -33,12 +33,14 @@ static const struct poptOption table[] = {
      "N,M"},
     {"list", 0, POPT_ARG_NONE, &options.lists, 0, "show the rows and their peers, and run nothing",
      NULL},
+    {"brief", 0, POPT_ARG_NONE, &options.is_brief, 0,
+     "of the slow rows that only vary a workload, run just the first", NULL},
     {"malloc", 0, POPT_ARG_ARGV, &options.mallocs, 0,
      "one more peer: a shared library that replaces malloc", "FILE"},
     {"passes", 0, NUMBER, &options.passes, 0,
      "times through the rows, with new processes; long suites take every other pass", "N"},
     {"samples", 0, NUMBER, &options.samples, 0, "samples from each process", "N"},
-    {"sample-ms", 0, NUMBER, &options.sample_ms, 0, "the length of a sample", "N"},
+    {"sample-us", 0, NUMBER, &options.sample_us, 0, "the length of a sample, in microseconds", "N"},
     {"percentile", 0, NUMBER, &options.percentile, 0,
      "which sample's time is reported; 0, the fastest, suits a busy machine", "N"},
     {"far-ns", 0, NUMBER, &options.far_ns, 0, "the round trip from which cores count as far apart",
@@ -73,7 +75,7 @@ void read_options(int argc, const char **argv)
     poptFreeContext(context);
     require_within("passes", options.passes, 1, 1000);
     require_within("samples", options.samples, 1, 1000);
-    require_within("sample-ms", options.sample_ms, 1, 60000);
+    require_within("sample-us", options.sample_us, 10, 60000000);
     require_within("percentile", options.percentile, 0, 100);
     require_within("far-ns", options.far_ns, 1, 1000000000);
     require_within("patience", options.patience, 0, 86400);
@@ -84,7 +86,8 @@ void read_options(int argc, const char **argv)
         err(EXIT_FAILURE, "/proc/self/exe");
     options.home = dirname(self);
     if (!options.out)
-        options.out = text("%s/%s", options.home, is_filtered() ? "partial" : "results");
+        options.out =
+            text("%s/%s", options.home, is_filtered() || options.is_brief ? "partial" : "results");
 }
 
 bool is_filtered(void)

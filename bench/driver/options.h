@@ -14,8 +14,8 @@ extern struct options {
     const char **mallocs;         /* NULL, or an array that ends with NULL */
     const char *home;             /* where the runners and traces are */
     const char *out;
-    size_t passes, samples, sample_ms, far_ns, many, patience, percentile;
-    int lists, bars_huge_pages, has_extra_peers, has_other_build;
+    size_t passes, samples, sample_us, far_ns, many, patience, percentile;
+    int lists, is_brief, bars_huge_pages, has_extra_peers, has_other_build;
 } options;
 
 extern const char *const filter_names[FILTERS];

@@ -47,9 +47,16 @@ static bool takes_part(const struct peer *peer, const struct job *job)
     return (!filter || lists_peer(filter, peer)) && (is_balanced || !peer->needs_balance);
 }
 
+static bool is_slow_variation(const struct job *job)
+{
+    const struct row *last = row_count ? &rows[row_count - 1] : NULL;
+    return last && last->suite == current_suite && is_same(last->job.workload, job->workload) &&
+           (job->trace[0] || is_same(current_suite->runner, PAIR_RUNNERS));
+}
+
 void add_row_for(const char *only_peers, struct job job, const char *label)
 {
-    if (!row_passes(&job))
+    if (!row_passes(&job) || (options.is_brief && is_slow_variation(&job)))
         return;
     if (row_count == MOST_ROWS)
         die("more than %d rows", MOST_ROWS);

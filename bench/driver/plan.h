@@ -37,6 +37,8 @@ struct row {
 };
 
 #define FRAME_RUNNERS "frame/stores/"
+#define PAIR_RUNNERS "pair/peers/"
+#define LAB "lab/lab"
 
 enum { MOST_ROWS = 512, FEW = 1000 };
 

@@ -295,6 +295,7 @@ static void add_bookkeeping(void)
 {
     add_row(cold(solo("live-bytes", options.many)), "a live object, beyond its 64 B");
     add_row(cold(solo("free-bytes", options.many)), "a free slot, beyond its 64 B");
+    add_row(cold(solo("idle-bytes", 0)), "a pool that was never used");
     add_row(cold(solo("idle-bytes", 1)), "an idle pool, once used");
 }
 
@@ -331,9 +332,6 @@ static void add_calls(void)
     for (size_t i = 0; i < COUNT_OF(entity); i++)
         add_call(entity[i], "entities");
 }
-
-#define PAIR_RUNNERS "pair/peers/"
-#define LAB "lab/lab"
 
 #define US "lfpool,control,"
 #define STORES "stores,mimalloc,mimalloc3"
