@@ -22,6 +22,11 @@ static double seconds_so_far(void)
     return 1e-9 * (double)(now_ns() - began);
 }
 
+static bool has_time(void)
+{
+    return is_filtered() || seconds_so_far() < (double)options.time_limit;
+}
+
 static void keep(struct series *series, struct sample sample)
 {
     series->samples = reallocarray(series->samples, series->count + 1, sizeof sample);
@@ -89,7 +94,7 @@ static void measure_row(struct row *row)
  * more processes. Its largest rows take too long for that. */
 static size_t times_in_pass(const struct row *row, size_t pass)
 {
-    if (measures_only_bytes(row->suite))
+    if (measures_only_bytes(row->suite) || !has_time())
         return pass == 1;
     if (!row->suite->is_thorough)
         return pass % 2;
@@ -136,8 +141,7 @@ static void wait_for_both_distances(void)
     struct row *last = rows;
     workers_init(2);
     fprintf(stderr, "%4.0f s  waiting to see both near and far cores\n", seconds_so_far());
-    while (seconds_so_far() < (double)options.patience &&
-           (next_unseen(last, NEAR) || next_unseen(last, FAR))) {
+    while (has_time() && (next_unseen(last, NEAR) || next_unseen(last, FAR))) {
         usleep(PROBE_PAUSE_US);
         workers_run(take_probe);
         struct row *row = next_unseen(last, was_at(&probe, FAR) ? FAR : NEAR);

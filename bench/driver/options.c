@@ -16,7 +16,7 @@ struct options options = {.passes = 3,
                           .sample_us = 3000,
                           .far_ns = 150,
                           .many = 1000000,
-                          .patience = 320,
+                          .time_limit = 330,
                           .percentile = 50};
 
 const char *const filter_names[FILTERS] = {"suite", "workload", "peer", "size", "live", "threads"};
@@ -45,8 +45,8 @@ static const struct poptOption table[] = {
      "which sample's time is reported; 0, the fastest, suits a busy machine", "N"},
     {"far-ns", 0, NUMBER, &options.far_ns, 0, "the round trip from which cores count as far apart",
      "N"},
-    {"patience", 0, NUMBER, &options.patience, 0,
-     "how many seconds a whole run may last, while it waits to see both near and far cores", "N"},
+    {"time-limit", 0, NUMBER, &options.time_limit, 0,
+     "when a whole run stops repeating rows, and waiting for near or far cores", "SECONDS"},
     {"many", 0, NUMBER, &options.many, 0, "objects in the large rows", "N"},
     {"no-huge-pages", 0, POPT_ARG_NONE, &options.bars_huge_pages, 0,
      "deny transparent huge pages to every peer", NULL},
@@ -78,7 +78,7 @@ void read_options(int argc, const char **argv)
     require_within("sample-us", options.sample_us, 10, 60000000);
     require_within("percentile", options.percentile, 0, 100);
     require_within("far-ns", options.far_ns, 1, 1000000000);
-    require_within("patience", options.patience, 0, 86400);
+    require_within("time-limit", options.time_limit, 0, 86400);
     require_within("many", options.many, 20000, 100000000);
 
     char *self = realpath("/proc/self/exe", NULL);

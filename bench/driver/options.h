@@ -14,7 +14,7 @@ extern struct options {
     const char **mallocs;         /* NULL, or an array that ends with NULL */
     const char *home;             /* where the runners and traces are */
     const char *out;
-    size_t passes, samples, sample_us, far_ns, many, patience, percentile;
+    size_t passes, samples, sample_us, far_ns, many, time_limit, percentile;
     int lists, is_brief, bars_huge_pages, has_extra_peers, has_other_build;
 } options;
 

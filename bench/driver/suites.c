@@ -335,12 +335,11 @@ static void add_calls(void)
 
 #define US "lfpool,control,"
 #define STORES "stores,mimalloc,mimalloc3"
-#define ALLOCATORS "mallocs,pools"
 #define HEAPS "c++-pools,glibc,mimalloc,mimalloc3"
 
 /* Each of these is a runner, its peers and its rivals. */
 #define FRAME_CONTEST FRAME_RUNNERS, US STORES, STORES
-#define PAIR_CONTEST PAIR_RUNNERS, US "lfpool-cache,floor," ALLOCATORS, ALLOCATORS
+#define PAIR_CONTEST(rivals) PAIR_RUNNERS, US "lfpool-cache,floor," rivals, rivals
 #define MALLOC_CONTEST PAIR_RUNNERS, US "mallocs", "mallocs"
 
 const struct suite suites[] = {
@@ -365,18 +364,20 @@ const struct suite suites[] = {
      .views = {{"One restore, then 8 frames and 8 snapshots: µs", METRIC_NS, 1e3}},
      .is_thorough = true},
 
-    {"core", add_core, PAIR_CONTEST,
+    {"core", add_core, PAIR_CONTEST("mallocs,pools"),
      .views = {{"The seven workloads: ns per pair", METRIC_NS, 1},
                {"The same, one call at the 99.9th percentile: ns", METRIC_P999, 1}},
      .is_thorough = true},
     {"other", add_other, PAIR_RUNNERS, US "lfpool-cache,other,other-cache", "other,other-cache",
      .views = {{"This build and another: ns per pair", METRIC_NS, 1}}, .is_thorough = true},
-    {"sizes", add_sizes, PAIR_CONTEST,
+    {"sizes", add_sizes, PAIR_CONTEST("mallocs,dpdk"),
      .views = {{"Other object sizes: ns per pair", METRIC_NS, 1}}},
-    {"live", add_live, PAIR_CONTEST, .views = {{"Other live counts: ns per pair", METRIC_NS, 1}}},
-    {"threads", add_threads, PAIR_CONTEST,
+    {"live", add_live, PAIR_CONTEST("mallocs,dpdk"),
+     .views = {{"Other live counts: ns per pair", METRIC_NS, 1}}},
+    {"threads", add_threads, PAIR_CONTEST("mallocs,dpdk,mutex"),
      .views = {{"Other thread counts: ns of a core per pair", METRIC_NS, 1}}},
-    {"traces", add_traces, PAIR_CONTEST, .views = {{"BulletML traces: ns per pair", METRIC_NS, 1}}},
+    {"traces", add_traces, PAIR_CONTEST("mallocs,dpdk"),
+     .views = {{"BulletML traces: ns per pair", METRIC_NS, 1}}},
     {"variants", add_variants, PAIR_RUNNERS, US "variants", NULL,
      .views = {{"Other ways to use a plain pool, with 64 B objects: ns per pair", METRIC_NS, 1}},
      .is_thorough = true},
