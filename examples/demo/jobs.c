@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "queue.h"
 
@@ -24,14 +25,15 @@ struct jobs {
     atomic_size_t unfinished;
     sem_t finished;
     atomic_bool stopping;
+    int spins; /* 0 if workers share cores, as one that spun would hold another up */
     size_t count;
     struct worker workers[];
 };
 
 /* Spins first, as waking a sleeping thread can take as long as a whole phase. */
-static void wait_on(sem_t *semaphore)
+static void wait_on(const struct jobs *jobs, sem_t *semaphore)
 {
-    for (int spin = 0; spin < SPINS; spin++) {
+    for (int spin = 0; spin < jobs->spins; spin++) {
         if (sem_trywait(semaphore) == 0)
             return;
         ck_pr_stall();
@@ -60,7 +62,7 @@ static void *work(void *argument)
     /* Relaxed: jobs_destroy() posts `wake` after its store, and the semaphore orders the two. */
     while (!atomic_load_explicit(&worker->jobs->stopping, memory_order_relaxed)) {
         drain(worker);
-        wait_on(&worker->wake);
+        wait_on(worker->jobs, &worker->wake);
     }
     return NULL;
 }
@@ -70,6 +72,7 @@ struct jobs *jobs_create(struct store *store, size_t workers)
     struct jobs *jobs = or_exit(calloc(1, sizeof *jobs + workers * sizeof(struct worker)));
     jobs->store = store;
     jobs->count = workers;
+    jobs->spins = (long)workers <= sysconf(_SC_NPROCESSORS_ONLN) ? SPINS : 0;
     sem_init(&jobs->finished, 0, 0);
     for (size_t i = 0; i < workers; i++) {
         struct worker *worker = &jobs->workers[i];
@@ -114,5 +117,5 @@ void jobs_run(struct jobs *jobs, job_function *run, void *context, size_t count)
     for (size_t i = 1; i < jobs->count && i < count; i++)
         sem_post(&jobs->workers[i].wake);
     drain(&jobs->workers[0]);
-    wait_on(&jobs->finished);
+    wait_on(jobs, &jobs->finished);
 }

@@ -159,7 +159,8 @@ static void create_entity_pools(struct pool_store *store, const size_t *peaks)
 {
     lfpool_config configs[KINDS];
     for (size_t kind = 0; kind < KINDS; kind++) {
-        size_t spare = kind == DRONE || !peaks ? 0 : peaks[kind] / 4 + PARTS * SPARE_PER_PART;
+        size_t spare =
+            kind == DRONE || !peaks ? 0 : peaks[kind] / 4 + (size_t)PARTS * SPARE_PER_PART;
         configs[kind] = (lfpool_config){
             .name = blueprints[kind].name,
             .object_size = blueprints[kind].size,
