@@ -94,17 +94,17 @@ static void unmap_regions(lfp_heap *heap, lfp_use use, void *start, size_t size)
 
 /* ---- Small allocations ---- */
 
-typedef struct size_class {
+typedef struct heap_class {
     size_t index, size;
-} size_class;
+} heap_class;
 
 /* There are four classes between one power of two and the next. */
-static size_class size_class_of(lfp_use use, size_t size)
+static heap_class size_class_of(lfp_use use, size_t size)
 {
     size_t lines = lfp_round_up(size, use == LFP_FOR_OBJECTS ? OBJECT_UNIT : LFP_LINE) / LFP_LINE;
     size_t shift = lfp_highest_bit((lines - 1) | 4) - 2;
     size_t steps = ((lines - 1) >> shift) + 1;
-    return (size_class){shift * 4 + steps, (steps << shift) * LFP_LINE};
+    return (heap_class){shift * 4 + steps, (steps << shift) * LFP_LINE};
 }
 
 /* Takes `size` bytes that have never been used, from the newest region or from a new one. */
@@ -146,7 +146,7 @@ void *lfp_heap_allocate(lfp_heap *heap, lfp_use use, size_t size)
     if (size > LARGEST_SMALL)
         return map_regions(heap, use, lfp_round_up(size, LFP_REGION_SIZE), false);
 
-    size_class fitting = size_class_of(use, size);
+    heap_class fitting = size_class_of(use, size);
     void *start = lfp_free_list_pop(&heap->small[use].freed[fitting.index]);
     if (start)
         return memset(start, 0, fitting.size);
