@@ -194,8 +194,19 @@ uint32_t lfp_os_watch_thread(void)
     return set_keys(keys, (void *)(uintptr_t)number) ? number : 0;
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): it is libc's, but no C header declares it */
-int __cxa_atexit(key_destructor *function, void *argument, void *module);
+/* The lock outlives every pointer that the library has to it, and a host's leak checker would take
+ * it for lost. glibc keeps one for us: it stores the lock as the owner of a call to free(NULL),
+ * which only quick_exit() would make. */
+static void leave_to_process(pthread_rwlock_t *lock)
+{
+#ifdef __GLIBC__
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier): it is glibc's, but no header declares it */
+    extern int __cxa_at_quick_exit(void (*function)(void *), void *owner);
+    __cxa_at_quick_exit(free, lock);
+#else
+    (void)lock;
+#endif
+}
 
 /* This also runs when the process exits. */
 __attribute__((destructor(101))) static void report_unload(void)
@@ -211,12 +222,7 @@ __attribute__((destructor(101))) static void report_unload(void)
     pthread_rwlock_unlock(lock);
     if (keys)
         load_subscriber()->unloads();
-
-    /* The lock now belongs to the process. A harmless call at its exit keeps a pointer to the lock
-     * in libc, so that the host's leak checker does not take it for lost. The lock also stands in
-     * for the module, because with a null module TSan calls the function without its argument. */
-    if (KEY_COUNT > 1)
-        __cxa_atexit(destructors[0], lock, lock);
+    leave_to_process(lock);
 }
 
 #else

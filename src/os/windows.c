@@ -68,9 +68,14 @@ bool lfp_os_barrier(void)
     return true;
 }
 
-uintptr_t lfpool_detail_thread_pointer(void)
+/* Out of line, as a caller may be in a fiber that moves. */
+__declspec(noinline) uintptr_t lfpool_detail_thread_pointer(void)
 {
+#ifdef LFPOOL_READ_THREAD_POINTER
+    return lfpool_thread_pointer();
+#else
     return (uintptr_t)NtCurrentTeb();
+#endif
 }
 
 uint64_t lfp_os_entropy(void)
