@@ -90,8 +90,9 @@ a_failed_install_or_an_unknown_target_makes_nothing() {
     debian_with make
     fails_saying "there is no target 'pla.'" bootstrap pla.
     fails_saying 'the first argument must be a target' bootstrap -j2 play
-    mock apt-get 'exit 100'
+    mock apt-get 'echo "E: no such package"; exit 100'
     fails_saying 'could not install: gcc' bootstrap all
+    grep -F 'E: no such package' output
     [ ! -s calls ]
 }
 
