@@ -21,7 +21,7 @@ add_library(lfpool ${sources})
 add_library(lfpool::lfpool ALIAS lfpool)
 
 # These files set macros that change what a header declares, so each must be the first to include it.
-list(FILTER sources INCLUDE REGEX "/src/(exports.c|os[_/][a-z_]+.c)$")
+list(FILTER sources INCLUDE REGEX "/src/(exports.c|os/[a-z_]+.c)$")
 set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_target_properties(lfpool PROPERTIES

@@ -26,7 +26,7 @@ int main(void)
         if (!objects[i] || lfpool_release(pool, objects[i]) != LFPOOL_OK)
             return 1;
     /* However it was linked, the library has given this thread the inline path. */
-    if ((void *)lfpool_thread_lane(pool) == pool)
+    if (!lfpool_own_cache(pool))
         return 1;
     if (lfpool_get_stats(pool).releases != COUNT || lfpool_destroy(pool) != 0)
         return 1;

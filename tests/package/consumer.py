@@ -19,6 +19,8 @@ class Config(Structure):
         ("lifetime", c_uint64),
         ("memory", c_void_p),
         ("memory_size", c_size_t),
+        ("entities", ctypes.c_bool),
+        ("expire", c_void_p),
     ]
 
 
