@@ -6,8 +6,9 @@ VERSION := $(shell sed -n 's/^.define LFPOOL_VERSION "\(.*\)"/\1/p' include/lfpo
 ABI_VERSION := $(basename $(VERSION))
 
 TRIPLET := $(shell $(CC) -dumpmachine 2>/dev/null)
-TARGET_OS := $(if $(filter %-mingw32 %-windows-gnu,$(TRIPLET)),windows,$(if \
-    $(findstring -apple-,$(TRIPLET)),macos,elf))
+target_is = $(strip $(foreach word,$1,$(findstring $(word),$(TRIPLET))))
+TARGET_OS := $(strip $(or $(if $(call target_is,mingw32 windows-gnu),windows),\
+    $(if $(call target_is,apple macos),macos),$(call target_is,wasm),elf))
 
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE),$(if $(DEBUG),/debug))
 CFLAGS ?= -O2 -g
@@ -129,8 +130,8 @@ amalgamation: $(AMALGAMATED) ## the library as lfpool.h and lfpool.c
 
 # Private headers come first, as a source may include one under an #if. The OS's files come last,
 # as <windows.h> takes many names.
-amalgamate.c := -v header=lfpool.h $(LIB_PRIVATE_HEADERS) $(filter-out src/os%,$(LIB_SOURCES)) \
-    $(filter src/os%,$(LIB_SOURCES))
+amalgamate.c := -v header=lfpool.h $(LIB_PRIVATE_HEADERS) $(filter-out src/os/%,$(LIB_SOURCES)) \
+    $(filter src/os/%,$(LIB_SOURCES))
 amalgamate.h := include/lfpool/lfpool.h
 amalgamate.hpp := -v header=lfpool.h include/lfpool/lfpool.hpp
 $(AMALGAMATED): packaging/amalgamate.awk LICENSE $(LIB_FILES) $(LIB_CXX_HEADERS)
@@ -156,7 +157,7 @@ lint: ## fail if `make format` would change anything, or if ShellCheck faults a 
 # Each source has a stamp file. A source that needs more flags adds to its stamp's TIDY_FLAGS.
 TIDY := $(BUILD)/tidy
 packages.tidy = clang-tidy $(packages.mingw) $(packages.test) $(packages.viewer) \
-    $(packages.examples) $(packages.jobs-check) $(packages.stress) $(packages.bench)
+    $(packages.examples) $(packages.stress) $(packages.bench)
 packages.mingw := gcc-mingw-w64-x86-64-win32
 tidy: $(ALL_SOURCES:%=$(TIDY)/%.ok) ## clang-tidy, and clang's warnings, on all C and C++
 

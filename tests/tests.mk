@@ -80,3 +80,22 @@ coverage: ## the library's line coverage under the unit tests; fails under 95%
 	+$(MAKE) BUILD=$(BUILD)/coverage CC=gcc SANITIZE= DEBUG=1 \
 	    CFLAGS='-O0 --coverage -fprofile-update=atomic' unit
 	gcovr --filter src/ --filter include/ --fail-under-line 95 $(BUILD)/coverage
+
+# Other platforms, and the ways to install.
+.PHONY: platform-check package-check
+
+packages.x86 := gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386
+packages.platform-check = $(packages.install) $(packages.CC.clang) $(packages.mingw) $(packages.x86) \
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
+    emscripten lld musl-tools qemu-user runsc wine wine64
+platform-check: ## both kinds of pool on other platforms; ON=musl,windows chooses some
+	MAKE='$(MAKE)' BUILD='$(BUILD)' WARNINGS='$(WARNINGS)' tests/platform/run.sh '$(ON)'
+
+packages.package-check = $(packages.install) $(packages.CC.clang) $(packages.x86) g++ git \
+    pkg-config python3
+package-check: ## install lfpool in every way, and run a program on each
+	$(call step,bootstrap)
+	tests/package/bootstrap.sh
+	$(call step,every way to install)
+	MAKE='$(MAKE)' CC='$(CC)' CXX='$(CXX)' WARNINGS='$(WARNINGS)' SANITIZER='$(SANITIZER)' \
+	    VERSION=$(VERSION) tests/package/package.sh

@@ -1,15 +1,24 @@
-/* Pools of objects that notice a second owner. */
+/* What the platform tests share. They do without Check, which is not packaged for their targets. */
 #ifndef PLATFORM_FIXTURE_H
 #define PLATFORM_FIXTURE_H
 
 #include <lfpool/lfpool.h>
 
-#include "harness.h"
+#include <stdatomic.h>
 
+#include "../support/crew.h"
+#include "../support/require.h"
+
+/* Runs a test. One that fails ends the process, and its name is then the last line written. */
+#define RUN(test) (puts(#test), fflush(stdout), test())
+
+enum { WORKERS = 8 };
+
+/* An object that notices a second owner. */
 typedef struct item {
     atomic_uint owners;
     atomic_uint visits;
-    lfpool_handle handle;
+    uint64_t value;
 } item;
 
 static inline lfpool *create_pool(lfpool_config config)
@@ -56,18 +65,18 @@ static inline void destroy_balanced(lfpool *pool, uint64_t count)
     REQUIRE(lfpool_destroy(pool) == 0);
 }
 
-/* Runs many threads, one after another. Each must inherit the cache of the last, or the pool would
- * grow with their number. */
-static inline void require_flat_across_threads(team_work *work, size_t acquires_each)
+/* Runs many threads, one after another. The pool must not grow with their number. Where the system
+ * gives each a new address, it may keep one empty cache for each bucket of addresses. */
+static inline void require_flat_across_threads(crew_job *work, size_t acquires_each)
 {
     enum { THREADS = 300 };
     lfpool *pool = create_pool((lfpool_config){0});
-    team_run(1, work, pool);
+    run_threads(1, work, pool);
     uint64_t after_one = lfpool_get_stats(pool).total;
     for (size_t i = 1; i < THREADS; i++)
-        team_run(1, work, pool);
+        run_threads(1, work, pool);
     REQUIRE(lfpool_get_stats(pool).total <= 2 * after_one);
-    REQUIRE(lfpool_get_cache_stats(pool, NULL, 0) <= 4);
+    REQUIRE(lfpool_get_cache_stats(pool, NULL, 0) <= 1 << LFPOOL_BUCKET_BITS);
     destroy_balanced(pool, (uint64_t)THREADS * acquires_each);
 }
 

@@ -19,16 +19,16 @@ static void NTAPI borrow_at_exit(void *module, DWORD reason, void *reserved)
 __attribute__((section(".CRT$XLB"), used)) static const PIMAGE_TLS_CALLBACK early = borrow_at_exit;
 __attribute__((section(".CRT$XLYZ"), used)) static const PIMAGE_TLS_CALLBACK late = borrow_at_exit;
 
-static void borrow_only_at_exit(void *pool, size_t worker)
+static void borrow_only_at_exit(size_t worker, void *pool)
 {
     (void)worker;
     REQUIRE(TlsSetValue(exit_pool, pool));
 }
 
-static void borrow_now_and_at_exit(void *pool, size_t worker)
+static void borrow_now_and_at_exit(size_t worker, void *pool)
 {
     borrow(pool, PLAIN_BORROW);
-    borrow_only_at_exit(pool, worker);
+    borrow_only_at_exit(worker, pool);
 }
 
 static void exit_callbacks_before_and_after_ours_may_use_a_pool(void)
@@ -59,18 +59,19 @@ static void WINAPI borrow_between_hops(void *shared)
     }
 }
 
-static void host_every_other_hop(void *shared, size_t worker)
+static void host_every_other_hop(size_t worker, void *shared)
 {
     traveller *t = shared;
     void *self = ConvertThreadToFiber(NULL);
     REQUIRE(self);
     for (size_t hop = worker; hop < HOPS; hop += 2) {
-        sleep_until(&t->turn, hop);
+        while (atomic_load(&t->turn) < hop)
+            yield_core();
         t->host = self;
         SwitchToFiber(t->fiber);
         atomic_fetch_add(&t->turn, 1);
     }
-    sleep_until(&t->turn, HOPS);
+    rendezvous();
     REQUIRE(ConvertFiberToThread());
 }
 
@@ -79,7 +80,7 @@ static void a_fiber_uses_the_cache_of_the_thread_that_runs_it(void)
     traveller t = {.pool = create_pool((lfpool_config){0})};
     t.fiber = CreateFiber(0, borrow_between_hops, &t);
     REQUIRE(t.fiber);
-    team_run(2, host_every_other_hop, &t);
+    run_threads(2, host_every_other_hop, &t);
     DeleteFiber(t.fiber);
 
     lfpool_cache_stats caches[2];
@@ -88,7 +89,7 @@ static void a_fiber_uses_the_cache_of_the_thread_that_runs_it(void)
     REQUIRE(lfpool_destroy(t.pool) == 1);
 }
 
-static void borrow_once(void *pool, size_t worker)
+static void borrow_once(size_t worker, void *pool)
 {
     (void)worker;
     borrow(pool, 1);
@@ -104,7 +105,7 @@ static void deleting_a_fiber_leaves_its_thread_its_cache(void)
     DeleteFiber(t.fiber);
     REQUIRE(ConvertFiberToThread());
 
-    team_run(1, borrow_once, t.pool);
+    run_threads(1, borrow_once, t.pool);
     REQUIRE(lfpool_get_cache_stats(t.pool, NULL, 0) == 2);
     REQUIRE(lfpool_destroy(t.pool) == 1);
 }

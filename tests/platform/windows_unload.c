@@ -1,16 +1,11 @@
 /* Loads lfpool.dll as a plugin host would, without linking to it. */
 #include <windows.h>
 
-#include <lfpool/lfpool.h>
-
-#include "harness.h"
-
-enum { WORKERS = 4 };
+#include "fixture.h"
 
 typedef struct plugin {
     HMODULE module;
     lfpool *pool;
-    atomic_size_t arrivals;
 } plugin;
 
 typedef void any_function(void);
@@ -31,8 +26,10 @@ static void load(plugin *p)
     REQUIRE(EXPORTED(p, lfpool_create)(&(lfpool_config){.object_size = 64}, &p->pool) == LFPOOL_OK);
 }
 
-static void use(plugin *p)
+static void use(size_t worker, void *shared)
 {
+    (void)worker;
+    plugin *p = shared;
     void *object = EXPORTED(p, lfpool_acquire)(p->pool);
     REQUIRE(object && EXPORTED(p, lfpool_release)(p->pool, object) == LFPOOL_OK);
 }
@@ -44,23 +41,25 @@ static void unload(plugin *p)
     REQUIRE(GetModuleHandleA("lfpool.dll") == NULL);
 }
 
-static void use_and_outlive(void *shared, size_t worker)
-{
-    (void)worker;
-    plugin *p = shared;
-    use(p);
-    meet(&p->arrivals, WORKERS + 1);
-}
-
 static void threads_may_exit_after_the_dll_is_unloaded(void)
 {
     plugin p = {0};
     load(&p);
-    team *workers = team_start(WORKERS, use_and_outlive, &p);
-    sleep_until(&p.arrivals, WORKERS);
+    struct crew *workers = crew_start(WORKERS, use, &p);
     unload(&p);
-    meet(&p.arrivals, WORKERS + 1);
-    team_join(workers);
+    crew_finish(workers);
+}
+
+static void threads_may_exit_while_the_dll_is_unloaded(void)
+{
+    for (size_t round = 0; round < 100; round++) {
+        plugin p = {0};
+        load(&p);
+        struct crew *workers = crew_start(WORKERS, use, &p);
+        crew_dismiss(workers);
+        unload(&p);
+        crew_finish(workers);
+    }
 }
 
 static DWORD lowest_free_tls_index(void)
@@ -76,7 +75,7 @@ static void reloading_the_dll_uses_up_no_tls_index(void)
     for (size_t round = 0; round < 20; round++) {
         plugin p = {0};
         load(&p);
-        use(&p);
+        use(0, &p);
         unload(&p);
     }
     REQUIRE(lowest_free_tls_index() == before);
@@ -85,6 +84,7 @@ static void reloading_the_dll_uses_up_no_tls_index(void)
 int main(void)
 {
     RUN(threads_may_exit_after_the_dll_is_unloaded);
+    RUN(threads_may_exit_while_the_dll_is_unloaded);
     RUN(reloading_the_dll_uses_up_no_tls_index);
     return 0;
 }
