@@ -32,7 +32,7 @@ extern "C++" {
 #pragma pack(pop)
 LFPOOL_POP_WARNINGS
 
-#undef LFPOOL_COLD
+#undef LFPOOL_OUT_OF_LINE
 #undef LFPOOL_HOT
 
 #endif

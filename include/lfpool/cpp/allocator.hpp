@@ -28,18 +28,19 @@ public:
     {
     }
 
+    /* One object is the common case, in which the size class is a constant. */
     [[nodiscard]] LFPOOL_HOT T *allocate(std::size_t count)
     {
-        if (LFPOOL_UNLIKELY(!is_pooled(count)))
-            return std::allocator<T>().allocate(count);
-        return static_cast<T *>(classes_->allocate(count * size()));
+        if (LFPOOL_LIKELY(count == 1) && is_pooled(1))
+            return static_cast<T *>(classes_->allocate(size()));
+        return allocate_array(count);
     }
     LFPOOL_HOT void deallocate(T *block, std::size_t count)
     {
-        if (LFPOOL_UNLIKELY(!is_pooled(count)))
-            std::allocator<T>().deallocate(block, count);
+        if (LFPOOL_LIKELY(count == 1) && is_pooled(1))
+            classes_->deallocate(block, size());
         else
-            classes_->deallocate(block, count * size());
+            deallocate_array(block, count);
     }
 
     template <class U>
@@ -65,6 +66,19 @@ private:
     static constexpr bool is_pooled(std::size_t count) noexcept
     {
         return count <= SIZE_MAX / size() && size_classes::covers(count * size(), alignof(T));
+    }
+
+    LFPOOL_OUT_OF_LINE T *allocate_array(std::size_t count)
+    {
+        return is_pooled(count) ? static_cast<T *>(classes_->allocate(count * size()))
+                                : std::allocator<T>().allocate(count);
+    }
+    LFPOOL_OUT_OF_LINE void deallocate_array(T *block, std::size_t count)
+    {
+        if (is_pooled(count))
+            classes_->deallocate(block, count * size());
+        else
+            std::allocator<T>().deallocate(block, count);
     }
 
     size_classes *classes_ = &size_classes::global();

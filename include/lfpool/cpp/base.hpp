@@ -11,10 +11,10 @@
 
 #ifdef __GNUC__
 #define LFPOOL_HOT __attribute__((always_inline)) inline
-#define LFPOOL_COLD __attribute__((cold, noinline))
+#define LFPOOL_OUT_OF_LINE __attribute__((noinline))
 #else
 #define LFPOOL_HOT __forceinline
-#define LFPOOL_COLD __declspec(noinline)
+#define LFPOOL_OUT_OF_LINE __declspec(noinline)
 #endif
 
 #endif

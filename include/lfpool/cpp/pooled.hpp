@@ -14,7 +14,7 @@ namespace lfp
  * the size classes do not cover, go to the global operators.
  *
  * Each DLL has global classes of its own, and `new` and `delete` are often compiled into different
- * ones. So the address of its pool follows each object.
+ * ones. So each object is followed by the address of the classes that it came from.
  *
  * There is no placement form, because a coroutine whose only parameter is a pointer would choose
  * it, and build its frame at that address. Write `::new (place) T`. */
@@ -26,23 +26,23 @@ public:
     {
         if (LFPOOL_UNLIKELY(!is_pooled(size)))
             return ::operator new(size);
-        void *block = acquire(size);
-        if (LFPOOL_UNLIKELY(!block))
-            size_classes::out_of_memory();
-        return block;
+        return with_address(size_classes::global().allocate(size + address_size), size);
     }
     LFPOOL_HOT static void operator delete(void *block, std::size_t size) noexcept
     {
         if (LFPOOL_UNLIKELY(!is_pooled(size) || !block))
-            return ::operator delete(block);
-        lfpool *home;
-        std::memcpy(&home, static_cast<char *>(block) + size, address_size);
-        lfpool_release(home, block);
+            ::operator delete(block);
+        else if (LFPOOL_UNLIKELY(
+                     !size_classes::global().try_deallocate(block, size + address_size)))
+            home_of(block, size).deallocate_slowly(block, size + address_size);
     }
 
     LFPOOL_HOT static void *operator new(std::size_t size, const std::nothrow_t &tag) noexcept
     {
-        return is_pooled(size) ? acquire(size) : ::operator new(size, tag);
+        if (!is_pooled(size))
+            return ::operator new(size, tag);
+        void *block = size_classes::global().try_allocate(size + address_size);
+        return block ? with_address(block, size) : nullptr;
     }
     /* Runs if the constructor throws. It is not told the size, so it searches for the pool. */
     LFPOOL_HOT static void operator delete(void *block, const std::nothrow_t &tag) noexcept
@@ -86,13 +86,21 @@ private:
         return size_classes::covers(size + address_size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
     }
 
-    LFPOOL_HOT static void *acquire(std::size_t size)
+    LFPOOL_HOT static void *with_address(void *block, std::size_t size) noexcept
     {
-        lfpool *home = size_classes::global().pool_for(size + address_size);
-        void *block = LFPOOL_LIKELY(home) ? lfpool_acquire(home) : nullptr;
-        if (LFPOOL_LIKELY(block))
-            std::memcpy(static_cast<char *>(block) + size, &home, address_size);
+        size_classes *home = &size_classes::global();
+        std::memcpy(static_cast<char *>(block) + size, &home, address_size);
         return block;
+    }
+
+    /* The address is believed only for a block that is not ours, as an overrun may have hit it. */
+    LFPOOL_OUT_OF_LINE static size_classes &home_of(void *block, std::size_t size) noexcept
+    {
+        size_classes *home = &size_classes::global();
+        lfpool *ours = home->pool_at(size_classes::index_of(size + address_size));
+        if (!ours || !lfpool_owns(ours, block))
+            std::memcpy(&home, static_cast<char *>(block) + size, address_size);
+        return *home;
     }
 };
 

@@ -118,7 +118,7 @@ private:
     }
 
     /* Threads that race here each make a pool, and all but the first destroy theirs. */
-    LFPOOL_COLD lfpool *create_pool(std::size_t index) noexcept
+    LFPOOL_OUT_OF_LINE lfpool *create_pool(std::size_t index) noexcept
     {
         lfpool_config settings = {};
         settings.name = "size class";
@@ -142,20 +142,49 @@ private:
         return LFPOOL_LIKELY(found) ? found : create_pool(index_of(size));
     }
 
-    LFPOOL_HOT void *allocate(std::size_t size)
+    /* Null when memory runs out. */
+    LFPOOL_HOT void *try_allocate(std::size_t size)
     {
         lfpool *from = pool_for(size);
-        void *block = LFPOOL_LIKELY(from) ? lfpool_acquire(from) : nullptr;
+        return LFPOOL_LIKELY(from) ? lfpool_acquire(from) : nullptr;
+    }
+
+    LFPOOL_HOT void *allocate(std::size_t size)
+    {
+        void *block = try_allocate(size);
         if (LFPOOL_UNLIKELY(!block))
             out_of_memory();
         return block;
     }
 
+    /* The fast path of a release. False if the block needs the slow one; nothing has changed then.
+     *
+     * lfpool_release() may be given any address, and so looks it up before it reads the header. A
+     * deallocator is given a block of some heap, and reads the word before it at once, as free()
+     * does. */
+    LFPOOL_HOT bool try_deallocate(void *block, std::size_t size)
+    {
+        lfpool *to = pool_at(index_of(size));
+        lfpool_cache_head *own = LFPOOL_LIKELY(to) ? lfpool_own_cache(to) : nullptr;
+        /* Relaxed: the caller owns the block, so it has seen the header's last write. */
+        if (LFPOOL_UNLIKELY(!own || !own->release_map ||
+                            LFPOOL_LOAD(lfpool_header_of(block), relaxed) != own->key))
+            return false;
+        lfpool_push(own, block);
+        return true;
+    }
+
     /* The pool refuses a block from anywhere else, or of another class, as misuse. */
+    LFPOOL_OUT_OF_LINE void deallocate_slowly(void *block, std::size_t size)
+    {
+        if (lfpool *to = pool_for(size))
+            lfpool_release(to, block);
+    }
+
     LFPOOL_HOT void deallocate(void *block, std::size_t size)
     {
-        if (lfpool *to = pool_for(size); LFPOOL_LIKELY(to))
-            lfpool_release(to, block);
+        if (LFPOOL_UNLIKELY(!try_deallocate(block, size)))
+            deallocate_slowly(block, size);
     }
 
     std::atomic<lfpool *> pools_[count] = {};
