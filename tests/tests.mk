@@ -1,5 +1,5 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-large unit-programs test-headers test-docs coverage
+.PHONY: test unit unit-cpp cpp-same-code unit-large unit-programs test-headers test-docs coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
@@ -14,7 +14,7 @@ $(UNIT): $(UNIT_OBJECTS) $(DEBUG_LIB)
 	    $(shell pkg-config --libs $(UNIT_MODULES)) -ldl -o $@
 
 packages.test = $(packages.unit) g++
-test: unit test-headers test-docs ## the Check suites, and checks of the headers and the docs
+test: unit unit-cpp test-headers test-docs ## the Check suites, and checks of the headers and the docs
 
 packages.unit := pkg-config check libjansson-dev libseccomp-dev
 unit: $(UNIT) ## the Check suite for C; CK_RUN_SUITE=tests/test_timer.c runs one file
@@ -35,6 +35,41 @@ packages.test-docs := g++
 test-docs: $(LIB) ## the code in the docs is an excerpt of a source file, or runs
 	$(call step,code in the docs)
 	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
+
+# The C++ suite. It has a program of its own, so that the C suite needs no C++ compiler.
+
+CPP_BUILD := $(BUILD)/tests/cpp
+CPP_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,\
+    $(filter-out %/module.cpp %/same_code.cpp,$(wildcard tests/cpp/*.cpp)))
+
+$(CPP_BUILD)/no_exceptions.o: EXTRA_FLAGS := -fno-exceptions -fno-rtti
+$(CPP_BUILD)/cpp20.o: EXTRA_FLAGS := -std=c++20
+$(BUILD)/tidy/tests/cpp/cpp20.cpp.ok: TIDY_FLAGS += -std=c++20
+$(CPP_BUILD)/module.o: EXTRA_FLAGS := -fPIC -fvisibility=hidden
+
+$(CPP_BUILD)/module.so: $(CPP_BUILD)/module.o $(DEBUG_LIB)
+	$(CXX17) -shared -Wl,-soname,$(@F) -Wl,--exclude-libs,ALL $(LDFLAGS) $^ -o $@
+
+$(CPP_BUILD)/unit: $(CPP_OBJECTS) $(BUILD)/tests/harness.o $(BUILD)/tests/support/crew.o \
+    $(DEBUG_LIB) $(CPP_BUILD)/module.so
+	$(CXX17) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $^ $(shell pkg-config --libs check) -o $@
+
+packages.unit-cpp = $(packages.unit) g++
+unit-cpp: $(CPP_BUILD)/unit ## the Check suite for C++
+	$(call step,C++ tests)
+	$<
+
+# Not part of `test`: another compiler may pick other registers, and be none the worse.
+packages.cpp-same-code := g++
+cpp-same-code: $(CPP_BUILD)/in_c.text $(CPP_BUILD)/in_cpp.text ## compare the machine code of C and C++ calls
+	$(call step,C++ compiles to the same code as C)
+	test -s $< && cmp $^
+
+$(CPP_BUILD)/in_cpp.text: EXTRA_FLAGS := -DWITH_CLASSES
+$(CPP_BUILD)/%.text: tests/cpp/same_code.cpp $(LIB_CXX_HEADERS) $(LIB_HEADERS)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O2 -Iinclude $(WARNINGS) $(EXTRA_FLAGS) -c $< -o $@.o
+	objcopy -O binary -j .text $@.o $@
 
 # Plugins and programs that the suite loads or runs, each with its own build of the library.
 
