@@ -42,7 +42,8 @@ EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' 
 
 # TSan's instrumentation makes the calls that plain.c answers. world.c holds the inline code.
 $(EXPLORER_BUILD)/%.o: EXPLORER_FLAGS := -O2 -g
-$(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread -Dmemset=memory_set
+$(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread \
+    -Dmemset=memory_set -Dmemcpy=memory_copy
 $(EXPLORER_BUILD)/src/os/%.o: EXPLORER_FLAGS := -O1
 $(EXPLORER_BUILD)/stress/explorer/world.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
 $(BUILD)/tidy/stress/explorer/%.ok: TIDY_FLAGS += $(EXPLORER_DEFINES)
@@ -53,7 +54,7 @@ $(EXPLORER_OBJECTS): $(EXPLORER_BUILD)/%.o: %.c
 	    -MMD -MP -c $< -o $@
 
 $(EXPLORER): $(EXPLORER_OBJECTS)
-	$(CC) $(LDFLAGS) -Wl,--wrap=lfp_annotate_is_watched $^ -o $@
+	$(CC) $(LDFLAGS) -Wl,--wrap=lfp_annotate_is_watched,--wrap=lfp_heap_allocate $^ -o $@
 
 -include $(wildcard $(EXPLORER_OBJECTS:.o=.d))
 

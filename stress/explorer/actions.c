@@ -13,6 +13,7 @@
 
 enum { UNCAPPED_PROBE = 5, NEARLY_A_GROUP = 62 };
 
+static const lfp_heap *heap;
 static void *doubly_released;
 static size_t accepted_releases;
 
@@ -154,14 +155,26 @@ static void destroy(void)
 }
 
 /* A second pool, which shares only the library's heap and its lists of threads. */
-static void use_other_pool(void)
+static void create_and_destroy(const lfpool_config *config)
 {
     lfpool *other;
-    EXPECT(lfpool_create(&(lfpool_config){.object_size = 8, .initial_objects = 1}, &other) ==
-                   LFPOOL_OK ||
-               world.setting->unloads,
-           "create fails");
+    EXPECT(lfpool_create(config, &other) == LFPOOL_OK || world.setting->unloads, "create fails");
     lfpool_destroy(other);
+}
+
+static void use_small_pool(void)
+{
+    create_and_destroy(&(lfpool_config){.object_size = 8, .initial_objects = 1});
+}
+
+static void use_large_pool(void)
+{
+    create_and_destroy(&(lfpool_config){.object_size = 8, .alignment = 4096, .initial_objects = 4});
+}
+
+static void mark(void)
+{
+    lfpool_detail_mark(world.pool, ledger_object(running, ledger_count(running) - 1));
 }
 
 static void read_stats(void)
@@ -206,7 +219,8 @@ static const action actions[] = {
     {"clear", clear},
     {"destroy", destroy},
     {"create", world_create},
-    {"other-pool", use_other_pool},
+    {"small-pool", use_small_pool},
+    {"large-pool", use_large_pool}, /* whose block has a region to itself */
     {"unload", system_unload},
     {"stats", read_stats},
     {"iterate", iterate},
@@ -229,7 +243,9 @@ static const action actions[] = {
     {"time-left", entities_read_timer},
     {"guess", entities_guess},
     {"advance", entities_advance},
-    {"roll-back", entities_roll_back},
+    {"mark", mark}, /* the newest object, as C++ does once it has constructed it */
+    {"save", entities_save},
+    {"restore", entities_restore},
 };
 
 const action *action_named(const char *name, size_t length)
@@ -251,6 +267,7 @@ void actions_begin(const scenario *chosen)
         .has_one_bucket = chosen->has_one_bucket,
     });
     world_create();
+    heap = world.pool->slots.heap;
 }
 
 void actions_probe(void)
@@ -304,8 +321,8 @@ static void check_stats(void)
 
 static void audit_pool(void)
 {
-    if (world.setting->is_entities)
-        entities_audit();
+    if (world.setting->is_entities && !entities_audit())
+        return;
     if (!world.double_releases)
         check_stats();
     iterate();
@@ -323,4 +340,6 @@ void actions_audit(void)
         audit_pool();
     system_unload();
     EXPECT(system_mapping_count() == 0, "memory is still mapped after the library is unloaded");
+    for (size_t place = 0; place < LFPOOL_MAP_SIZE; place++)
+        EXPECT(!LFPOOL_LOAD(&heap->contents[place], relaxed), "the address map loses a place");
 }

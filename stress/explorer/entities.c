@@ -22,15 +22,18 @@ typedef struct record {
     bool is_retired;  /* a call has ended it */
     bool has_expired; /* its expire hook has run */
     bool is_freed;
+    bool is_saved; /* in the snapshot */
 } record;
 
 static record records[MOST_RECORDS];
+static char snapshot[1024];
 
 static struct {
     size_t count;
     record *shared;
     size_t freed;        /* as advance and clear have reported */
     bool was_overlapped; /* a sync point has raced since the last one that ran alone */
+    bool is_restored;
 } model;
 
 void entities_reset(void)
@@ -243,18 +246,37 @@ void entities_clear(void)
     count_freed((size_t)LFPOOL_LOAD(&world.pool->releases, relaxed) - model.freed);
 }
 
-void entities_roll_back(void)
+void entities_save(void)
 {
-    static char snapshot[1024];
     world.forbids_probe = true;
     EXPECT(lfpool_snapshot(world.pool, snapshot, sizeof snapshot) == LFPOOL_OK, "snapshot fails");
+    for (record *it = records; it < records + model.count; it++)
+        it->is_saved = resolves(it);
+}
+
+void entities_restore(void)
+{
     lfpool_result result = lfpool_restore(world.pool, snapshot, sizeof snapshot);
     EXPECT(result == LFPOOL_OK || result == LFPOOL_BUSY, "restore fails");
+    model.is_restored = result == LFPOOL_OK;
+}
+
+static void audit_restored_pool(void)
+{
+    size_t live = 0;
+    for (const record *it = records; it < records + model.count; it++) {
+        EXPECT(resolves(it) == it->is_saved, "restore does not bring back the objects it saved");
+        EXPECT(!it->is_saved || lfpool_owns(world.pool, it->object), "a live slot is not built");
+        live += it->is_saved;
+    }
+    world_destroy(live);
 }
 
 void entities_check_iteration(void *const *given, size_t count)
 {
     bool is_late = is_racing && world.setting->is_late;
+    for (size_t i = 0; i < count && world.setting->owners_never_write; i++)
+        memory_plain_access(given[i], false);
     for (size_t i = 0; i < count && !is_late; i++) {
         const record *it = record_of(given[i]);
         EXPECT(it && it->is_visible, "iteration gives an object that is new or free");
@@ -265,8 +287,12 @@ void entities_check_iteration(void *const *given, size_t count)
             ledger_expect_once(it->object, given, count);
 }
 
-void entities_audit(void)
+bool entities_audit(void)
 {
+    if (model.is_restored) {
+        audit_restored_pool();
+        return false;
+    }
     advance_alone(1);
     advance_alone(LATER);
     size_t claimed = 0;
@@ -274,4 +300,5 @@ void entities_audit(void)
     for (size_t next = 0; lfp_slots_next_set(&world.pool->slots, &next, &set);)
         claimed += lfp_count_bits(set.bits & ~lfp_unclaimed_in(&world.pool->slots, set));
     EXPECT(claimed == ledger_total(), "loss: a slot is claimed, and has no object");
+    return true;
 }

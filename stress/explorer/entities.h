@@ -5,6 +5,7 @@
 #ifndef EXPLORER_ENTITIES_H
 #define EXPLORER_ENTITIES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The lengths of timers, in ticks. A script's advance is one tick. */
@@ -32,10 +33,15 @@ void entities_guess(void);
 
 void entities_advance(void);
 void entities_clear(void);
-void entities_roll_back(void); /* takes a snapshot, and restores it at once */
+
+/* A restore must be the last action of a run. */
+void entities_save(void);
+void entities_restore(void);
+
 void entities_check_iteration(void *const *given, size_t count);
 
-/* With every thread at rest: lets all timers run out, and accounts for each slot. */
-void entities_audit(void);
+/* With every thread at rest: lets all timers run out, and accounts for each slot. After a restore,
+ * it checks and destroys the pool instead, and returns false. */
+bool entities_audit(void);
 
 #endif

@@ -14,6 +14,7 @@ enum { MOST_ACCESSES = 100000 };
 typedef struct store {
     struct store *older;
     uint64_t value;
+    bool is_rmw;           /* so nothing can come between it and the older one */
     vector_clock released; /* what an acquire of it learns */
     vector_clock seen;     /* when each thread first wrote or read it */
 } store;
@@ -119,6 +120,11 @@ void *memory_set(void *start, int byte, size_t size)
     return memset(start, byte, size);
 }
 
+void *memory_copy(void *to, const void *from, size_t size)
+{
+    return memcpy(memory_set(to, 0, size), from, size);
+}
+
 void memory_discard(void *start, size_t size)
 {
     if (is_racing) {
@@ -133,10 +139,10 @@ void memory_discard(void *start, size_t size)
     memset(start, 0, size);
 }
 
-static store *add_store(cell *it, uint64_t value)
+static store *add_store(store **place, uint64_t value)
 {
-    stores[run.stores] = (store){.older = it->newest, .value = value};
-    return it->newest = &stores[run.stores++];
+    stores[run.stores] = (store){.older = *place, .value = value};
+    return *place = &stores[run.stores++];
 }
 
 /* Lets other threads run first. Returns the word's cell, or NULL outside a race. */
@@ -154,7 +160,7 @@ static cell *begin_step(const void *word, size_t size, bool writes)
     /* Its history begins with the race, or when its page is discarded. */
     if (!it->newest || it->newest->value != peek(word, size)) {
         it->newest = NULL;
-        add_store(it, peek(word, size));
+        add_store(&it->newest, peek(word, size));
     }
     return it;
 }
@@ -173,9 +179,9 @@ static void observe(store *source, memory_order order)
         clock_join(own_clock(), &source->released);
 }
 
-static store *publish(cell *it, uint64_t value, memory_order order)
+static store *publish(store **place, uint64_t value, memory_order order)
 {
-    store *made = add_store(it, value);
+    store *made = add_store(place, value);
     made->seen.of[running] = own_clock()->of[running];
     if (order != memory_order_relaxed && order != memory_order_acquire)
         made->released = *own_clock();
@@ -218,14 +224,30 @@ uint64_t seam_load(const seam_site *site, const void *word, size_t size)
     return source->value;
 }
 
+/* Whether this thread's store takes effect before the newest one, which is then what stays. */
+static bool is_overtaken_by(const store *newest)
+{
+    if (newest->is_rmw || !may_be_missed(newest))
+        return false;
+    if (schedule_next_moment()) {
+        run.stale_loads[running]++;
+        return true;
+    }
+    if (schedule_wants(TURN_STALE))
+        schedule_offer(TURN_STALE, 1, false);
+    return false;
+}
+
 void seam_store(const seam_site *site, void *word, size_t size, uint64_t value)
 {
     cell *it = begin_step(word, size, true);
     poke(word, size, value);
     if (!it)
         return;
-    publish(it, peek(word, size), site->order);
-    end_step(site, value, false);
+    bool is_overtaken = is_overtaken_by(it->newest);
+    publish(is_overtaken ? &it->newest->older : &it->newest, peek(word, size), site->order);
+    poke(word, size, it->newest->value);
+    end_step(site, value, is_overtaken);
 }
 
 static void modify(const seam_site *site, cell *it, void *word, size_t size, uint64_t value)
@@ -236,7 +258,8 @@ static void modify(const seam_site *site, cell *it, void *word, size_t size, uin
     store *source = it->newest;
     observe(source, site->order);
     /* It continues the release sequence. */
-    clock_join(&publish(it, peek(word, size), site->order)->released, &source->released);
+    clock_join(&publish(&it->newest, peek(word, size), site->order)->released, &source->released);
+    it->newest->is_rmw = true;
     end_step(site, value, false);
 }
 

@@ -47,7 +47,8 @@ bool orderings_weaken(const char *name)
         for (const struct weakening *how = weakenings; how < weakenings + WEAKENINGS; how++) {
             if (site->order == how->from && strcmp(name_of(site, how), name) == 0) {
                 site->order = how->to;
-                site->failure_order = memory_order_relaxed;
+                if (how->to != memory_order_acquire)
+                    site->failure_order = memory_order_relaxed;
                 found = true;
             }
         }

@@ -24,6 +24,8 @@ const scenario scenarios[] = {
     {"grow-by-groups", 2, {"open get2 | get", "open | get"}, .initial = 2, .lacks_construct = true},
     {"grow-to-cap", 2, {"open | get", "open | get get"}, .cap = 2},
     {"grow-past-need", 2, {"get2 | get", "open | get"}, .initial = 2, .cap = 4},
+    {"grow-unseen", 6, {"get2 | get", "open | get"},
+     .initial = 2, .cap = 4, .never_preempts = true},
     {"grow-and-reserve", 2, {"| reserve", "open | get2"}, .cap = 3},
     {"grow-and-iterate", 2, {"get | get", "| iterate"}, .initial = 1},
     {"grow-prefab", 2, {"get | get put", "open | get put"}, .initial = 1, .is_prefab = true},
@@ -90,6 +92,8 @@ const scenario scenarios[] = {
     {"first-calls", 2, {"| get", "| get"}, .initial = 4, .has_one_bucket = true},
     {"first-calls-and-exit", 2, {"get | exit", "| get", "| stats"},
      .initial = 4, .has_one_bucket = true},
+    {"first-calls-in-a-chain", 2, {"| get", "| get", "get"},
+     ENTITIES, .initial = 4, .has_one_bucket = true},
     {"more-caches", 2, {"| open", "| open", "| stats"}, .initial = 4},
     {"reuse-explicit-cache", 2, {"open get put | close", "| open get"}, .initial = 2},
     {"reap", 2, {"get put | exit", "open | get"}, .initial = 2},
@@ -104,9 +108,10 @@ const scenario scenarios[] = {
     {"stats", 2, {"| get put exit", "| stats"}, .initial = 2, .cap = 2},
 
     /* The heap, and the library's own end. */
-    {"heap", 2, {"| other-pool", "| other-pool"}, .initial = 0},
-    {"heap-reuse", 1, {"other-pool | destroy", "| other-pool", "| other-pool"}, .initial = 1},
-    {"unload", 2, {"get destroy | exit", "| unload", "| other-pool"}, .initial = 1, .unloads = true},
+    {"heap", 2, {"| small-pool", "| small-pool"}, .initial = 0},
+    {"heap-reuse", 1, {"small-pool | destroy", "| small-pool", "| small-pool"}, .initial = 1},
+    {"address-map", 2, {"| large-pool", "| large-pool"}, .initial = 1},
+    {"unload", 2, {"get destroy | exit", "| unload", "| small-pool"}, .initial = 1, .unloads = true},
 
     /* An entity pool's acquires. */
     {"spawn-at-cap", 3, {"open | get get", "open | get"}, ENTITIES, .initial = 2, .cap = 2},
@@ -139,6 +144,8 @@ const scenario scenarios[] = {
     {"late-spawn-with-hooks", 2, {"get2 put | get put get", "| advance advance"},
      LATE, .initial = 2, .cap = 2, .has_hooks = true},
     {"late-short-life", 3, {"get | get put", "| advance"}, LATE, .initial = 2},
+    {"late-short-life-unseen", 5, {"get | get put", "| advance"},
+     LATE, .initial = 2, .has_hooks = true, .never_preempts = true},
     {"late-spawn-in-part", 2, {"get put | get-in-0 get-in-1", "| advance"}, LATE, .initial = 1},
     {"late-lifetime", 2, {"get | get", "| advance advance"},
      LATE, .initial = 2, .has_lifetime = true},
@@ -155,14 +162,19 @@ const scenario scenarios[] = {
     {"late-retire-in-quiet-span", 3, {"get advance | put", "| advance"}, LATE, .initial = 1},
     {"late-spawn-in-quiet-span", 3, {"get advance | get", "| advance"}, LATE, .initial = 2},
     {"late-timer-in-quiet-span", 3, {"get handle advance | soon", "| advance"}, LATE, .initial = 1},
+    {"late-spawn-is-met", 2, {"get | get", "| advance iterate"},
+     LATE, .initial = 1, .owners_never_write = true},
+    {"late-mark", 2, {"| get mark", "| advance advance"},
+     LATE, .initial = 1, .has_lifetime = true, .uses_marks = true},
     {"late-iteration", 2, {"get2 get advance put | iterate", "| advance"}, LATE, .initial = 4},
     {"late-clear", 2, {"get handle | clear", "| retire"}, LATE, .initial = 1, .has_hooks = true},
 
     /* Trim beside an entity pool's work. */
     {"trim-and-spawn", 2, {"get2 put2 advance | get get", "| trim"}, ENTITIES, .cap = 4},
     {"trim-and-advance", 2, {"get2 put2 | advance get", "| trim"}, LATE, .lacks_construct = true},
-    {"trim-and-restore", 2, {"get2 get put2 advance | roll-back get", "| trim"},
+    {"trim-and-restore", 2, {"get2 save put2 advance | restore", "| trim"},
      ENTITIES, .lacks_construct = true},
+    {"trim-after-restore", 2, {"save | get restore", "| trim"}, ENTITIES, .lacks_construct = true},
     {"trim-and-stale-handle", 2, {"get2 handle retire put advance | get soon retire", "| trim"},
      ENTITIES, .initial = 0},
 };

@@ -20,7 +20,9 @@ typedef struct scenario {
     bool is_prefab; /* the one pool of a set, whose single releases are despawns */
     bool has_hooks; /* activate, reset and expire */
     bool has_lifetime;
-    bool lacks_construct; /* and destruct, so that slots are claimed many at a time */
+    bool uses_marks;         /* reset runs only for marked objects: see detail/marks.h */
+    bool owners_never_write; /* so that even a late loop may read the objects */
+    bool lacks_construct;    /* and destruct, so that slots are claimed many at a time */
     bool lacks_barrier, has_sanitizer, has_one_bucket; /* see system.h */
     bool unloads;                                      /* so that a create may fail */
     bool never_preempts; /* so that the bound can allow many stale loads */

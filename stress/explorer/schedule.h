@@ -14,7 +14,7 @@
 typedef enum turn_kind {
     TURN_NEXT = 'n',    /* thread `value` goes next; free, as the last one ended or yielded */
     TURN_PREEMPT = 'p', /* thread `value` takes over */
-    TURN_STALE = 's',   /* a load misses the newest `value` stores */
+    TURN_STALE = 's',   /* a load misses the newest `value` stores, or a store slips under one */
     TURN_FREEZE = 'f',  /* the thread stops until all others have finished */
 } turn_kind;
 

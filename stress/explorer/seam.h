@@ -57,5 +57,6 @@ uintptr_t seam_thread_pointer(void);
              (uint64_t)(value))
 #define LFPOOL_LIGHT_FENCE() seam_light_fence(SEAM_SITE("light", "fence", seq_cst, relaxed))
 #define LFPOOL_SEAM_THREAD_POINTER() seam_thread_pointer()
+#define LFPOOL_SEAM_MAP_SIZE 4U
 
 #endif

@@ -10,7 +10,7 @@
 #include "trace.h"
 
 /* A page is one word, so that trim has pages to discard in the smallest of pools. */
-enum { PAGE = 8, REGIONS = 64 };
+enum { PAGE = 8, REGIONS = 64, CONTESTED_PLACE = 2 };
 
 typedef struct region {
     bool is_mapped;
@@ -22,7 +22,7 @@ typedef struct region {
 system_settings simulated_system;
 
 /* No address is used twice in a run, so any use of an unmapped one is found. */
-static _Alignas(LFP_REGION_SIZE) char space[REGIONS][LFP_REGION_SIZE];
+static _Alignas(LFPOOL_MAP_SIZE *LFP_REGION_SIZE) char space[REGIONS][LFP_REGION_SIZE];
 static region regions[REGIONS];
 static size_t regions_used, mappings;
 static const lfp_os_events *subscriber;
@@ -70,6 +70,9 @@ size_t lfp_os_page_size(void)
 void *lfp_os_map(size_t size, size_t alignment)
 {
     (void)alignment;
+    /* Later regions all compete for one place in the address map. */
+    while (regions_used > CONTESTED_PLACE && regions_used % LFPOOL_MAP_SIZE != CONTESTED_PLACE)
+        regions_used++;
     size_t end = regions_used + size / LFP_REGION_SIZE;
     EXPECT(end <= REGIONS, "the pool grows without end");
     char *start = space[regions_used];
@@ -171,14 +174,24 @@ uint64_t lfp_os_entropy(void)
     return 1;
 }
 
-/* The linker puts these in the place of the library's own function, and of libc's. */
+/* The linker puts these in the place of the library's own functions, and of libc's. */
 bool is_watched(void) __asm__("__wrap_lfp_annotate_is_watched");
+void *allocate(lfp_heap *heap, lfp_use use, size_t size) __asm__("__wrap_lfp_heap_allocate");
+void *really_allocate(lfp_heap *heap, lfp_use use, size_t size) __asm__("__real_lfp_heap_allocate");
 _Noreturn void on_failed_assertion(const char *condition, const char *file, unsigned line,
                                    const char *function) __asm__("__assert_fail");
 
 bool is_watched(void)
 {
     return simulated_system.has_sanitizer;
+}
+
+/* The heap zeroes the small allocations that it reuses. A run is too short to reuse many, so all
+ * are treated as if it had just written them. */
+void *allocate(lfp_heap *heap, lfp_use use, size_t size)
+{
+    void *start = really_allocate(heap, use, size);
+    return start && is_racing && size <= LFP_REGION_SIZE / 4 ? memory_set(start, 0, size) : start;
 }
 
 void on_failed_assertion(const char *condition, const char *file, unsigned line,

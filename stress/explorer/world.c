@@ -66,7 +66,7 @@ void world_create(void)
         .construct = setting->lacks_construct ? NULL : on_construct,
         .destruct = setting->lacks_construct ? NULL : on_destruct,
         .activate = setting->has_hooks ? on_activate : NULL,
-        .reset = setting->has_hooks ? on_reset : NULL,
+        .reset = setting->has_hooks || setting->uses_marks ? on_reset : NULL,
         .on_misuse = on_misuse,
         .entities = setting->is_entities,
         .expire = setting->is_entities && setting->has_hooks ? entities_on_expire : NULL,
@@ -77,6 +77,8 @@ void world_create(void)
     else if (lfpool_prefabs_create(&config, 1, &world.set) == LFPOOL_OK)
         world.pool = lfpool_prefabs_at(world.set, 0);
     EXPECT(world.pool, "create fails");
+    if (setting->uses_marks)
+        lfpool_detail_use_marks(world.pool);
     world.acquires = world.activated = world.reset = 0;
 }
 
@@ -135,7 +137,8 @@ static bool acquire(size_t count, lfpool_cursor *cursor)
         if (world.setting->is_entities)
             entities_note_birth(objects[i]);
         ledger_add(running, objects[i]);
-        scribble(objects[i]);
+        if (!world.setting->owners_never_write)
+            scribble(objects[i]);
     }
     world.acquires += count;
     EXPECT(!world.setting->cap || ledger_total() <= world.setting->cap,

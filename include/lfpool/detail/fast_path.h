@@ -47,7 +47,11 @@ LFPOOL_DETAIL lfpool_word *lfpool_header_of(const void *object)
  * there before it reads a header, so it never reads memory that is not the library's. */
 
 #define LFPOOL_REGION_BITS 16
+#ifdef LFPOOL_SEAM_MAP_SIZE
+#define LFPOOL_MAP_SIZE LFPOOL_SEAM_MAP_SIZE
+#else
 #define LFPOOL_MAP_SIZE 65536u
+#endif
 
 LFPOOL_DETAIL size_t lfpool_map_index(uintptr_t address)
 {
