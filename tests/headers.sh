@@ -154,6 +154,17 @@ each_kind_of_pool_lacks_the_calls_that_do_not_suit_it() {
     cxx_refuses 'entities.restore(nullptr, 0)' 'must be trivially copyable'
 }
 
+# The instructions' names, sorted, as a compiler is free to pick other registers or another order.
+instructions() {
+    compile_cxx -O2 -S -o - "$@" <tests/cpp/same_code.cpp | awk '/^\t[a-z]/ { print $1 }' | sort
+}
+
+a_trivial_type_costs_what_it_does_in_c() {
+    in_c=$(instructions)
+    [ -n "$in_c" ] && [ "$in_c" = "$(instructions -DWITH_CLASSES)" ] ||
+        fail 'the C++ calls compile to other instructions than the C calls'
+}
+
 typed_program() {
     cat <<PROGRAM
 #include <lfpool/lfpool.h>
@@ -202,6 +213,7 @@ each_header_compiles_alone
 the_headers_work_wherever_they_are_included
 the_includers_own_warnings_stay_on
 each_kind_of_pool_lacks_the_calls_that_do_not_suit_it
+a_trivial_type_costs_what_it_does_in_c
 mixing_typed_pools_draws_a_diagnostic
 each_function_is_a_symbol_even_if_inline
 echo 'headers: ok'

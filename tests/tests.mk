@@ -1,5 +1,5 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-cpp cpp-same-code unit-large unit-programs test-headers test-docs coverage
+.PHONY: test unit unit-cpp unit-large unit-programs test-headers test-docs coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
@@ -58,18 +58,6 @@ packages.unit-cpp = $(packages.unit) g++
 unit-cpp: $(CPP_BUILD)/unit ## the Check suite for C++
 	$(call step,C++ tests)
 	$<
-
-# Not part of `test`: another compiler may pick other registers, and be none the worse.
-packages.cpp-same-code := g++
-cpp-same-code: $(CPP_BUILD)/in_c.text $(CPP_BUILD)/in_cpp.text ## compare the machine code of C and C++ calls
-	$(call step,C++ compiles to the same code as C)
-	test -s $< && cmp $^
-
-$(CPP_BUILD)/in_cpp.text: EXTRA_FLAGS := -DWITH_CLASSES
-$(CPP_BUILD)/%.text: tests/cpp/same_code.cpp $(LIB_CXX_HEADERS) $(LIB_HEADERS)
-	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -O2 -Iinclude $(WARNINGS) $(EXTRA_FLAGS) -c $< -o $@.o
-	objcopy -O binary -j .text $@.o $@
 
 # Plugins and programs that the suite loads or runs, each with its own build of the library.
 

@@ -256,6 +256,7 @@ TEST(running_out_of_memory_throws_and_loses_nothing)
             (void)resource.allocate(500);
     }));
     std::uint64_t objects = 0;
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): they are to use up the memory
     while (new (std::nothrow) blob<1000>)
         objects++;
     REQUIRE(throws_a<std::bad_alloc>([] { delete new blob<1000>; }));

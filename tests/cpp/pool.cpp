@@ -199,7 +199,7 @@ TEST(a_copy_of_an_iterator_keeps_its_place)
 {
     lfp::pool<point> pool;
     ck_assert(pool.acquire(1, 0) && pool.acquire(2, 0));
-    auto ahead = pool.begin();
+    lfp::pool<point>::iterator ahead = pool.begin();
     auto behind = ahead++;
     ck_assert_int_eq(behind->x + ahead->x, 3);
     ck_assert(++behind == ahead && ++ahead == pool.end());

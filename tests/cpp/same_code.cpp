@@ -1,4 +1,4 @@
-/* Built twice, on the C calls and on their C++ twins. The machine code must be the same. */
+/* headers.sh compiles this twice, on the C calls and on their C++ twins, and compares them. */
 #include <lfpool/lfpool.hpp>
 
 struct point {

@@ -14,6 +14,10 @@ template <class T, pool_kind Kind>
 class basic_pool
 {
 public:
+    using value_type = T;
+    using iterator = lfp::iterator<T>;
+    using const_iterator = lfp::iterator<const T>;
+
     /* On failure the pool tests false, and `result` says why. */
     basic_pool(const config &settings, lfpool_result &result) noexcept
     {
@@ -136,19 +140,19 @@ public:
     {
         return range<const T>(lfpool_iterate(pool_, index, parts));
     }
-    LFPOOL_HOT iterator<T> begin()
+    LFPOOL_HOT iterator begin()
     {
         return part(0, 1).begin();
     }
-    LFPOOL_HOT iterator<const T> begin() const
+    LFPOOL_HOT const_iterator begin() const
     {
         return part(0, 1).begin();
     }
-    iterator<T> end() noexcept
+    iterator end() noexcept
     {
         return {};
     }
-    iterator<const T> end() const noexcept
+    const_iterator end() const noexcept
     {
         return {};
     }

@@ -24,8 +24,8 @@ struct for_overwrite {
 
 /* The arguments were forwarded, so a constant such as 0 is a mere int by now. They convert as
  * quietly as in std::make_unique, even where they narrow to an aggregate's members. */
-#ifdef __GNUC__
-#pragma GCC diagnostic push
+LFPOOL_PUSH_WARNINGS
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic ignored "-Wnarrowing"
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wfloat-conversion"
@@ -33,6 +33,8 @@ struct for_overwrite {
 #pragma GCC diagnostic ignored "-Wdouble-promotion"
 #pragma GCC diagnostic ignored "-Wmissing-braces"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#else
+#pragma warning(disable : 4244 4267 4838)
 #endif
 template <class T, class... Args>
 LFPOOL_HOT T *construct(void *place, Args &&...args)
@@ -42,9 +44,7 @@ LFPOOL_HOT T *construct(void *place, Args &&...args)
     else
         return ::new (place) T(std::forward<Args>(args)...);
 }
-#ifdef __GNUC__
-#pragma GCC diagnostic pop
-#endif
+LFPOOL_POP_WARNINGS
 
 template <class T>
 LFPOOL_HOT T *construct(void *place, for_overwrite)
