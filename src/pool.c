@@ -90,6 +90,7 @@ static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
         buffer += (0 - (uintptr_t)buffer) % LFP_LINE;
         memset(buffer, 0, (size_t)bytes_in_buffer(layout));
     }
+    lfp_init_buckets(pool);
     lfp_slots_init(&pool->slots, membership.prefab, layout, heap, buffer);
 
     uint32_t random = (uint32_t)random_word();
@@ -185,6 +186,8 @@ static size_t trim_pool(lfpool *pool)
         return lfp_trim_slots(pool);
     lfp_reap(pool, lfp_cache_flush);
     lfp_steal_all(pool);
+    /* So that growth fills the holes that this makes. Relaxed: a hint. */
+    LFPOOL_STORE(&lfp_plain(pool)->frontier, 0, relaxed);
     return lfp_trim_slots(pool) + lfp_depot_trim(&lfp_plain(pool)->depot);
 }
 

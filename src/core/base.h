@@ -36,10 +36,11 @@ struct lfpool {
     lfpool_head head;
 
     /* Constant after create. */
-    lfpool_config config; /* with the defaults filled in, and the pool's own copies */
-    size_t size;          /* of its allocation, which ends with those copies */
-    uint64_t key;         /* see detail/fast_path.h */
-    lfp_threads *threads; /* of the copy of the library that made it */
+    lfpool_config config;            /* with the defaults filled in, and the pool's own copies */
+    size_t size;                     /* of its allocation, which ends with those copies */
+    uint64_t key;                    /* see detail/fast_path.h */
+    lfp_threads *threads;            /* of the copy of the library that made it */
+    lfpool_cache_head *empty_bucket; /* that copy's too */
     bool is_capped;
     bool is_watched;  /* by a sanitizer */
     bool must_reveal; /* see lfp_annotate_needs_reveal() */

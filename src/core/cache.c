@@ -42,15 +42,28 @@ static void set_up(lfpool *pool, lfpool_cache *cache, uintptr_t owner, uint32_t 
     add_to_pool(pool, cache);
 }
 
-/* At the end, so that the earlier threads keep their shorter search. */
-static void add_to_bucket(_Atomic(lfpool_cache_head *) *link, lfpool_cache *cache)
+void lfp_init_buckets(lfpool *pool)
 {
+    static const lfpool_cache_head nobodys;
+    pool->empty_bucket = (lfpool_cache_head *)(uintptr_t)&nobodys;
+    /* Relaxed: the user publishes the pool. */
+    for (size_t bucket = 0; bucket < 1 << LFPOOL_BUCKET_BITS; bucket++)
+        LFPOOL_STORE(&pool->head.buckets[bucket], pool->empty_bucket, relaxed);
+}
+
+static _Atomic(lfpool_cache_head *) *own_bucket(lfpool *pool)
+{
+    return &pool->head.buckets[lfpool_bucket_of(lfpool_thread_pointer())];
+}
+
+/* At the end, so that the earlier threads keep their shorter search. */
+static void add_to_bucket(lfpool *pool, lfpool_cache *cache)
+{
+    _Atomic(lfpool_cache_head *) *link = own_bucket(pool);
     /* Release: pairs with the acquires in lfpool_own_cache(), and with the acquire on failure. */
-    for (lfpool_cache_head *next = NULL;
-         !LFPOOL_CAS(link, &next, &cache->head, acq_rel, acquire);) {
+    for (lfpool_cache_head *next = pool->empty_bucket;
+         !LFPOOL_CAS(link, &next, &cache->head, acq_rel, acquire); next = NULL)
         link = &next->next_in_bucket;
-        next = NULL;
-    }
 }
 
 static lfpool_cache *attach_thread(lfpool *pool)
@@ -60,9 +73,9 @@ static lfpool_cache *attach_thread(lfpool *pool)
         return NULL;
 
     uintptr_t self = lfpool_thread_pointer();
-    _Atomic(lfpool_cache_head *) *link = &pool->head.buckets[lfpool_bucket_of(self)];
+    _Atomic(lfpool_cache_head *) *link = own_bucket(pool);
     /* Acquire: pairs with the release in add_to_bucket(). */
-    for (lfpool_cache_head *head; (head = LFPOOL_LOAD(link, acquire));
+    for (lfpool_cache_head *head; (head = LFPOOL_LOAD(link, acquire)) && head != pool->empty_bucket;
          link = &head->next_in_bucket) {
         lfpool_cache *cache = lfp_cache_of(head);
         if (take_over(cache, LFP_ABANDONED, self) || take_over(cache, LFP_VACANT, self)) {
@@ -75,7 +88,7 @@ static lfpool_cache *attach_thread(lfpool *pool)
     lfpool_cache *cache = lfp_threads_allocate_cache(pool->threads, pool->slots.heap);
     if (cache) {
         set_up(pool, cache, self, id);
-        add_to_bucket(link, cache);
+        add_to_bucket(pool, cache);
     }
     return cache;
 }

@@ -16,6 +16,9 @@ static inline uintptr_t lfp_cache_owner(const lfpool_cache *cache)
     return LFPOOL_LOAD(&cache->head.owner, relaxed);
 }
 
+/* At create. */
+void lfp_init_buckets(lfpool *pool);
+
 /* lfp_cache_for() when the caller has no usable cache. */
 lfpool_cache *lfp_find_cache(lfp_caller caller);
 

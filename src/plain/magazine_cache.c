@@ -52,7 +52,11 @@ static void exchange(lfp_plain_cache *cache, lfp_magazine *fresh)
 static size_t next_helping(lfp_plain_cache *cache)
 {
     lfp_plain_pool *plain = lfp_plain(cache->base.pool);
-    size_t helping = lfp_min(cache->appetite, LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows));
+    size_t helping = cache->appetite;
+    /* The window comes first, as the share is on a cache line that other threads write. */
+    if (helping > cache->window.width)
+        helping = lfp_min(helping, lfp_max(cache->window.width,
+                                           LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows)));
     cache->appetite = lfp_min(2 * cache->appetite, plain->depot.most_capacity);
     return helping;
 }
@@ -89,39 +93,58 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
     }
 }
 
+/* Replaces the loaded magazine, if there is a larger one of at most that class to be had. The
+ * objects move across and stay with this thread, which has the memory around them too. */
+static bool enlarge(lfp_plain_cache *cache, size_t size_class)
+{
+    lfpool *pool = cache->base.pool;
+    lfp_magazine *small = loaded_of(cache);
+    if (small && small->size_class >= size_class)
+        return false;
+    lfp_magazine *large = lfp_depot_take_empty(depot_of(cache), size_class);
+    if (!large || (small && large->size_class <= small->size_class)) {
+        lfp_depot_return(depot_of(cache), large);
+        return false;
+    }
+    hold(cache, large, spare_of(cache));
+    /* Not under a cap, as they would be out of other threads' reach on the way. */
+    void *moved[LFP_MOST_POPPED];
+    for (size_t count; small && !pool->is_capped &&
+                       (count = lfp_magazine_pop(small, pool, moved, LFP_MOST_POPPED));)
+        lfp_magazine_push(large, moved, count);
+    lfp_depot_return(depot_of(cache), small);
+    return true;
+}
+
 void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
     lfp_depot *depot = depot_of(cache);
     for (size_t done = 0;;) {
-        lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
+        lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache), *empty;
         if (loaded)
             done += lfp_magazine_push(loaded, objects + done, count - done);
         if (done == count)
             return;
+        size_t size_class = lfp_depot_class_for(depot, next_helping(cache));
+        if (enlarge(cache, size_class))
+            continue;
         if (spare && lfp_magazine_count(spare) < spare->capacity) {
             hold(cache, spare, loaded);
-            continue;
-        }
-        lfp_magazine *empty =
-            lfp_depot_take_empty(depot, lfp_depot_class_for(depot, next_helping(cache)));
-        if (!empty) {
+        } else if (loaded && (empty = lfp_depot_take_empty(depot, size_class))) {
+            exchange(cache, empty);
+        } else {
             lfp_spill(cache->base.pool, objects + done, count - done);
             return;
         }
-        exchange(cache, empty);
     }
 }
 
 size_t lfp_cache_make_hungry(lfp_plain_cache *cache)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
-    lfp_depot *depot = depot_of(cache);
-    size_t helping = next_helping(cache), size_class = lfp_depot_class_for(depot, helping);
-    lfp_magazine *larger;
-    if ((!loaded_of(cache) || loaded_of(cache)->size_class < size_class) &&
-        (larger = lfp_depot_take_empty(depot, size_class)))
-        exchange(cache, larger);
+    size_t helping = next_helping(cache);
+    enlarge(cache, lfp_depot_class_for(depot_of(cache), helping));
     return loaded_of(cache) ? lfp_min(helping, loaded_of(cache)->capacity) : 0;
 }
 

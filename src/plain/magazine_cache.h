@@ -16,7 +16,8 @@
 
 typedef struct lfp_plain_pool {
     lfpool base;
-    bool has_fast_path; /* false if the cap must be exact, and the system has no barrier */
+    bool has_fast_path;       /* false if the cap must be exact, and the system has no barrier */
+    _Atomic(size_t) frontier; /* where the next cache grows: see refill.c */
     lfp_windows windows;
     lfp_depot depot;
 } lfp_plain_pool;
@@ -29,9 +30,10 @@ typedef struct lfp_plain_cache {
     lfpool_word origin;  /* the address of the private magazine's entries, or 0 while paused */
     lfpool_word balance; /* acquires less releases, plus the private magazine's count */
     lfp_window window;
-    size_t appetite;   /* 0 until the cache is first used */
-    size_t victim;     /* see lfp_steal() */
-    uint32_t back_off; /* calls to go before the next private spell */
+    lfp_range territory; /* where it grows */
+    size_t appetite;     /* 0 until the cache is first used */
+    size_t victim;       /* see lfp_steal() */
+    uint32_t back_off;   /* calls to go before the next private spell */
 } lfp_plain_cache;
 
 _Static_assert(sizeof(lfp_plain_cache) <= LFP_CACHE_SIZE, "it must fit a cache's memory");

@@ -2,10 +2,16 @@
  * must agree are in one word. */
 #include "peak.h"
 
-#define WIDTH_BITS 24
+#define WIDTH_BITS 28
 
-/* Two of the largest magazines. A cache reaches the slow path that often anyway. */
-#define WIDEST_WINDOW 2048
+/* Wider would save nothing: a cache goes to the depot more often than this. */
+#define WIDEST_WINDOW 16384
+
+/* A window starts to widen after 1,024 bursts that it did not hold, or 16 that overlapped
+ * another's.
+ */
+#define MOST_STRAIN 1024
+#define STRAIN_OF_OVERLAP 64
 
 /* Leaves room in the sum for the least windows of any number of caches. */
 #define MOST_EXTRA_WIDTH ((size_t)1 << (WIDTH_BITS - 2))
@@ -24,7 +30,7 @@ static void record_peak(lfpool *pool, lfp_windows *all, uint64_t sums)
 {
     uint64_t uncached =
         LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
-    /* Modulo 2^40, and negative only while a double release has not been found. */
+    /* Modulo 2^36, and negative only while a double release has not been found. */
     uint64_t tops = (sums + (uncached << WIDTH_BITS)) >> WIDTH_BITS;
     if (tops >> (63 - WIDTH_BITS))
         return;
@@ -54,22 +60,49 @@ static size_t width_beside(const lfp_windows *all, size_t others)
     return lfp_min(LFP_LEAST_WINDOW + extra, WIDEST_WINDOW);
 }
 
+/* For a burst that rose past the top of the window, and has now fallen past its bottom. */
+static void strain(lfp_window *window, bool has_overlapped)
+{
+    if (window->strain < MOST_STRAIN)
+        window->strain += has_overlapped ? STRAIN_OF_OVERLAP : 1;
+    else
+        window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
+}
+
+/* The top of a window that has been given its new width and direction. A balance that keeps moving
+ * one way gets the whole window ahead of it. One that has turned gets a quarter, so that the window
+ * comes to rest around a repeating pattern. */
+static uint64_t top_for(const lfp_windows *all, const lfp_window *window, uint64_t balance,
+                        bool has_turned)
+{
+    size_t ahead = has_turned ? window->width / 4 : window->width;
+    if (window->last_rose)
+        return balance + lfp_min(ahead, LFP_LEAST_WINDOW + lfp_fair_share(all));
+    uint64_t above = window->width - ahead, before = window->top - balance;
+    return balance + (above < before ? above : before);
+}
+
 void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_t balance)
 {
     if (!window->width)
         LFPOOL_RMW(fetch_add, &all->count, 1, relaxed);
-    lfp_window moved = {.last_rose = (int64_t)(balance - window->top) > 0};
-    uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed), next;
+    lfp_prefetch(&all->sums);
+    uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed);
+    bool rose = (int64_t)(balance - window->top) > 0;
+    if (window->last_rose && !rose)
+        strain(window, sums != window->sums_left);
+
+    lfp_window moved;
     do {
-        moved.width = (uint32_t)width_beside(all, sum_of_widths(sums) - window->width);
-        /* A balance that keeps moving one way gets the whole window ahead of it. One that has
-         * turned gets a quarter, so that the window comes to rest around a repeating pattern. */
-        uint32_t ahead = moved.last_rose == window->last_rose ? moved.width : moved.width / 4;
-        moved.top = balance + (moved.last_rose ? ahead : moved.width - ahead);
-        next = sums - sums_of(window) + sums_of(&moved);
-    } while (!LFPOOL_CAS(&all->sums, &sums, next, relaxed, relaxed));
+        moved = *window;
+        moved.last_rose = rose;
+        moved.width = (uint32_t)lfp_max(width_beside(all, sum_of_widths(sums) - window->width),
+                                        window->least_width);
+        moved.top = top_for(all, &moved, balance, rose != window->last_rose);
+        moved.sums_left = sums - sums_of(window) + sums_of(&moved);
+    } while (!LFPOOL_CAS(&all->sums, &sums, moved.sums_left, relaxed, relaxed));
     *window = moved;
-    record_peak(pool, all, next);
+    record_peak(pool, all, moved.sums_left);
 }
 
 void lfp_window_close(lfp_windows *all, lfp_window *window, uint64_t balance)

@@ -5,7 +5,12 @@
  * windows' tops is never under the number of objects in use, and its highest value is reported as
  * the peak. The sum of their bottoms is never over that number, so its highest value is a peak that
  * was really reached. The windows together are no wider than that, plus a little for each cache. So
- * the reported peak is at most twice the true one, plus that little. */
+ * the reported peak is at most twice the true one, plus that little.
+ *
+ * There is one exception. A cache whose bursts keep outgrowing its window would pay for the sums at
+ * every edge, and dearly when other threads do too. So in the end its window widens downwards,
+ * until it holds them. Such caches are counted as if their bursts all peaked at once, which is what
+ * a budget must allow for anyway. */
 #ifndef LFP_PEAK_H
 #define LFP_PEAK_H
 
@@ -24,8 +29,11 @@ typedef struct lfp_windows {
 
 /* Zeros are no window. */
 typedef struct lfp_window {
-    uint64_t top; /* a balance, modulo 2^64 */
+    uint64_t top;       /* a balance, modulo 2^64 */
+    uint64_t sums_left; /* as its last move left them */
     uint32_t width;
+    uint32_t least_width; /* which repeated bursts raise */
+    uint32_t strain;      /* from the bursts that it has not held */
     bool last_rose;
 } lfp_window;
 

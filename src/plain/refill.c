@@ -7,40 +7,37 @@
 /* Bounds a growth's pause, and its waste. */
 #define GROWTH_BYTES ((size_t)256 << 10)
 
+#define TERRITORY_BYTES ((size_t)128 << 10)
 #define SCRAMBLED_BYTES ((size_t)1 << 20)
 
 typedef struct slot_search {
     lfpool *pool;
     lfp_wanted wanted;
-    size_t next; /* the slot at which it goes on */
+    lfp_range *range; /* the slots that are still to search */
 } slot_search;
 
-/* Claims up to `most` wanted slots, in the next group that has any. */
-static lfpool_result claim_next(slot_search *search, size_t most, lfp_slot_set *claimed)
+/* Claims up to `most` wanted slots, in the next group of the range that has any. */
+static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *claimed)
 {
-    lfp_slots *slots = &search->pool->slots;
-    for (;;) {
-        size_t after = search->next;
-        if (!lfp_slots_next_set(slots, &after, claimed)) {
-            if (search->wanted == LFP_BUILT_SLOTS || search->next >= slots->layout.limit)
-                return LFPOOL_EXHAUSTED;
-            if (!lfp_slots_extend(slots, search->next + 1))
-                return LFPOOL_NO_MEMORY;
-            continue;
-        }
+    lfp_slots *slots = &search.pool->slots;
+    lfp_range *range = search.range;
+    while (range->first < range->end) {
+        size_t first = range->first;
+        if (first >= lfp_slots_count(slots) && !lfp_slots_extend(slots, first + 1))
+            return LFPOOL_NO_MEMORY;
+        lfp_slots_next_set(slots, &range->first, claimed);
         claimed->bits = lfp_unclaimed_in(slots, *claimed);
-        if (search->wanted == LFP_BUILT_SLOTS)
+        if (search.wanted == LFP_BUILT_SLOTS)
             claimed->bits = lfp_built_in(*claimed);
-        if (!claimed->bits) {
-            search->next = after;
+        if (!claimed->bits)
             continue;
-        }
         claimed->bits = lfp_lowest_bits(claimed->bits, most);
-        search->next = lfp_round_down(search->next, LFP_GROUP) + lfp_highest_bit(claimed->bits) + 1;
-        claimed->bits = lfp_claim_sound(search->pool, *claimed);
+        range->first = lfp_round_down(first, LFP_GROUP) + lfp_highest_bit(claimed->bits) + 1;
+        claimed->bits = lfp_claim_sound(search.pool, *claimed);
         if (claimed->bits)
             return LFPOOL_OK;
     }
+    return LFPOOL_EXHAUSTED;
 }
 
 /* Lists a set's objects so that the lowest is popped first, but only roughly in the part of a pool
@@ -58,22 +55,16 @@ static size_t list_objects(const lfp_slots *slots, lfp_slot_set set, void **obje
     return count;
 }
 
-/* Claims and builds up to `count` wanted slots. They go to the cache if there is one, and otherwise
+/* Claims and builds up to `count` slots. They go to the cache if there is one, and otherwise
  * `count` is 1. It succeeds if it got any. */
-static lfpool_result gather(lfpool *pool, lfp_wanted wanted, lfp_plain_cache *cache, size_t count,
-                            void **object)
+static lfpool_result gather(slot_search search, lfp_plain_cache *cache, size_t count, void **object)
 {
-    lfp_slots *slots = &pool->slots;
-    uint64_t start = lfp_search_start(slots, wanted);
-    slot_search search = {pool, wanted, lfp_index_of(start)};
+    lfpool *pool = search.pool;
     lfpool_result result = LFPOOL_OK;
-    size_t got = 0, passed = search.next;
+    size_t got = 0;
     while (got < count) {
-        size_t from = search.next;
         lfp_slot_set claimed;
-        result = claim_next(&search, lfp_min(count - got, lfp_most_claims(pool)), &claimed);
-        if (from == passed)
-            passed = search.next;
+        result = claim_next(search, lfp_min(count - got, lfp_most_claims(pool)), &claimed);
         if (result == LFPOOL_OK && !lfp_build(pool, claimed))
             result = LFPOOL_NO_MEMORY;
         /* By way of another pool's hook, construct may have released into this cache. */
@@ -83,16 +74,62 @@ static lfpool_result gather(lfpool *pool, lfp_wanted wanted, lfp_plain_cache *ca
             break;
 
         void *objects[LFP_GROUP];
-        size_t listed = list_objects(slots, claimed, cache ? objects : object);
+        size_t listed = list_objects(&pool->slots, claimed, cache ? objects : object);
         if (cache)
             lfp_cache_put(cache, objects, listed);
-        /* Rivals that claim one slot at a time would interleave, and share cache lines for good. */
-        if (got && lfp_most_claims(pool) == 1 && search.next != from + 1)
-            search.next = lfp_round_up(search.next, LFP_GROUP);
         got += listed;
     }
-    lfp_search_passed(slots, wanted, start, passed);
     return got ? LFPOOL_OK : result;
+}
+
+/* Gathers the lowest wanted slots of the whole pool. */
+static lfpool_result gather_lowest(lfpool *pool, lfp_wanted wanted, lfp_plain_cache *cache,
+                                   size_t count, void **object)
+{
+    lfp_slots *slots = &pool->slots;
+    uint64_t start = lfp_search_start(slots, wanted);
+    lfp_range range = {lfp_index_of(start),
+                       wanted == LFP_BUILT_SLOTS ? lfp_slots_count(slots) : slots->layout.limit};
+    lfpool_result result = gather((slot_search){pool, wanted, &range}, cache, count, object);
+    lfp_search_passed(slots, wanted, start, range.first);
+    return result;
+}
+
+/* Sets aside the next `count` slots for a cache to grow into. That only steers other caches away:
+ * the slots are not claimed, and cost no memory. */
+static lfp_range next_territory(lfpool *pool, size_t count)
+{
+    /* Relaxed: a hint. */
+    _Atomic(size_t) *frontier = &lfp_plain(pool)->frontier;
+    size_t limit = pool->slots.layout.limit, seen = LFPOOL_LOAD(frontier, relaxed);
+    size_t lowest = lfp_index_of(lfp_search_start(&pool->slots, LFP_ANY_SLOTS));
+    lfp_range range;
+    do {
+        range.first = lfp_max(seen, lowest);
+        if (range.first >= limit)
+            return (lfp_range){limit, limit};
+        range.end = range.first + lfp_min(count, limit - range.first);
+    } while (!LFPOOL_CAS(frontier, &seen, range.end, relaxed, relaxed));
+    return range;
+}
+
+/* Grows into the cache's own range of slots. If two threads' objects lay in short runs, the
+ * hardware prefetcher of each core would keep taking the other's cache lines. */
+static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t count, size_t helping,
+                                void **object)
+{
+    const lfp_layout *layout = &pool->slots.layout;
+    size_t longest = lfp_min(TERRITORY_BYTES / layout->stride, layout->limit / 8);
+    for (;;) {
+        lfpool_result result =
+            gather((slot_search){pool, LFP_ANY_SLOTS, &cache->territory}, cache, count, object);
+        if (result != LFPOOL_EXHAUSTED)
+            return result;
+        cache->territory =
+            next_territory(pool, helping > LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
+        if (cache->territory.first == cache->territory.end)
+            return LFPOOL_EXHAUSTED;
+    }
 }
 
 lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
@@ -103,13 +140,19 @@ lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
         cache = NULL;
         helping = 1;
     }
-    lfpool_result result = gather(pool, LFP_BUILT_SLOTS, cache, helping, object);
+    lfpool_result result = gather_lowest(pool, LFP_BUILT_SLOTS, cache, helping, object);
     if (result != LFPOOL_EXHAUSTED)
         return result;
 
-    size_t total = lfp_total(pool);
-    size_t step = lfp_min(lfp_min(helping, total), GROWTH_BYTES / pool->slots.layout.stride);
-    result = gather(pool, LFP_ANY_SLOTS, cache, lfp_max(step, 1), object);
+    size_t step =
+        lfp_min(lfp_min(helping, lfp_total(pool)), GROWTH_BYTES / pool->slots.layout.stride);
+    step = lfp_max(step, 1);
+    if (cache)
+        result = grow_apart(pool, cache, step, helping, object);
+    /* Other caches' ranges may still have room. But a construct that failed is not tried again. */
+    if (result == LFPOOL_EXHAUSTED ||
+        (result == LFPOOL_NO_MEMORY && cache->territory.first >= lfp_slots_count(&pool->slots)))
+        result = gather_lowest(pool, LFP_ANY_SLOTS, cache, step, object);
     if (result == LFPOOL_OK) {
         lfp_add_shared(&pool->growths, 1);
         lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);

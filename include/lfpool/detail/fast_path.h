@@ -92,7 +92,8 @@ typedef struct lfpool_cache_head {
 
 #define LFPOOL_BUCKET_BITS 6
 
-/* How a pool begins: with a hash table of its threads' caches. */
+/* How a pool begins: with a hash table of its threads' caches. An empty bucket points to a
+ * cache that is nobody's, which saves a test. */
 typedef struct lfpool_head {
     LFPOOL_ATOMIC(lfpool_cache_head *) buckets[1 << LFPOOL_BUCKET_BITS];
 } lfpool_head;
@@ -101,7 +102,9 @@ LFPOOL_DETAIL size_t lfpool_bucket_of(uintptr_t thread)
 {
     /* Multiplicative hashing. Thread pointers are usually whole pages apart, so the constant has
      * the golden ratio in its low 20 bits as well as in its high ones. */
-    return (thread * 0x9e39e377U & UINT32_MAX) >> (32 - LFPOOL_BUCKET_BITS);
+    uint32_t hash = thread & UINT32_MAX;
+    hash *= 0x9e39e377U;
+    return hash >> (32 - LFPOOL_BUCKET_BITS);
 }
 
 /* The calling thread's cache in a pool, or NULL if it has none yet. */
@@ -112,8 +115,10 @@ LFPOOL_DETAIL lfpool_cache_head *lfpool_own_cache(void *pool)
     /* Acquire, both: they pair with the release in add_to_bucket(), as the cache may be new and
      * another thread's. The owner is relaxed, because only this thread writes its own pointer. */
     lfpool_cache_head *cache = LFPOOL_LOAD(&head->buckets[lfpool_bucket_of(self)], acquire);
-    while (LFPOOL_LIKELY(cache) && LFPOOL_UNLIKELY(LFPOOL_LOAD(&cache->owner, relaxed) != self))
-        cache = LFPOOL_LOAD(&cache->next_in_bucket, acquire);
+    while (LFPOOL_UNLIKELY(LFPOOL_LOAD(&cache->owner, relaxed) != self))
+        if (!(cache = LFPOOL_LOAD(&cache->next_in_bucket, acquire)))
+            return LFPOOL_NULL;
+    LFPOOL_ASSUME(cache);
     return cache;
 }
 
@@ -151,13 +156,32 @@ LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
     return true;
 }
 
+/* Asks for the header of an object that a later pop will give, which the core that released it may
+ * still hold. It is assembly because the builtin does not ask to write unless -mprfchw is given. */
+LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t floor)
+{
+#if defined(__GNUC__) && defined(__x86_64__)
+    uint64_t later = entry - 24 * sizeof(lfpool_entry);
+    if (LFPOOL_CAST(int64_t, later) >= floor) {
+        /* Relaxed: any address will do. */
+        void *object = LFPOOL_LOAD(lfpool_entry_at(later), relaxed);
+        __asm__ volatile("prefetchw {-8(%0)|[%0 - 8]}" : : "r"(object));
+    }
+#else
+    (void)entry, (void)floor;
+#endif
+}
+
 /* False leaves the announcement standing, for the slow path to finish or withdraw. */
 LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, void **object)
 {
     uint64_t entry = lfpool_announce_pop(cache, 1);
     /* Relaxed: the fence in the announcement orders it. */
-    return LFPOOL_LIKELY(LFPOOL_CAST(int64_t, entry) >= LFPOOL_LOAD(&cache->floor, relaxed)) &&
-           lfpool_make_live(entry, cache->key, object);
+    int64_t floor = LFPOOL_LOAD(&cache->floor, relaxed);
+    if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, entry) < floor))
+        return false;
+    lfpool_prefetch_later_object(entry, floor);
+    return lfpool_make_live(entry, cache->key, object);
 }
 
 /* ---- Release ---- */
