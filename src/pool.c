@@ -230,7 +230,8 @@ size_t lfp_destroy_together(lfpool *const *pools, size_t count)
         else
             lfp_plain_reset_cleared(pools[i]);
     }
-    for (size_t i = 0; i < count; i++)
+    /* Backwards, so that destruct can release what construct took from an earlier pool. */
+    for (size_t i = count; i--;)
         lfp_destruct_all(pools[i]);
     for (size_t i = 0; i < count; i++)
         free_pool(pools[i]);
