@@ -3,19 +3,18 @@
 #include "faults.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { MAX_BLOCKS = 64 };
+static size_t calls_to_spare, calls_to_fail, injected;
 
-static bool watching;
-static size_t calls_to_spare, calls_to_fail, injected, bytes_mapped, block_count;
-static void *blocks[MAX_BLOCKS];
+/* Relaxed: a count must not order the threads that it watches. */
+static atomic_size_t bytes_mapped;
 
 void faults_arm(size_t spared, size_t failing)
 {
-    watching = true;
     calls_to_spare = spared;
     calls_to_fail = failing;
 }
@@ -35,11 +34,6 @@ size_t faults_bytes_mapped(void)
     return bytes_mapped;
 }
 
-size_t faults_blocks_allocated(void)
-{
-    return block_count;
-}
-
 static bool must_fail(void)
 {
     if (injected >= calls_to_fail)
@@ -56,50 +50,21 @@ static bool must_fail(void)
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 __typeof__(mmap) __real_mmap;
 __typeof__(munmap) __real_munmap;
-__typeof__(mprotect) __real_mprotect;
-__typeof__(calloc) __real_calloc;
-__typeof__(free) __real_free;
 __typeof__(pthread_key_create) __real_pthread_key_create;
 __typeof__(pthread_setspecific) __real_pthread_setspecific;
 
 void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset)
 {
     void *start = must_fail() ? MAP_FAILED : __real_mmap(at, size, protection, flags, file, offset);
-    if (watching && start != MAP_FAILED && !(flags & MAP_FIXED))
-        bytes_mapped += size;
+    if (start != MAP_FAILED && !(flags & MAP_FIXED))
+        atomic_fetch_add_explicit(&bytes_mapped, size, memory_order_relaxed);
     return start;
 }
 
 int __wrap_munmap(void *start, size_t size)
 {
-    if (watching)
-        bytes_mapped -= size;
+    atomic_fetch_sub_explicit(&bytes_mapped, size, memory_order_relaxed);
     return __real_munmap(start, size);
-}
-
-int __wrap_mprotect(void *start, size_t size, int protection)
-{
-    return must_fail() ? -1 : __real_mprotect(start, size, protection);
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    void *block = must_fail() ? NULL : __real_calloc(count, size);
-    if (watching && block) {
-        if (block_count == MAX_BLOCKS)
-            abort();
-        blocks[block_count++] = block;
-    }
-    return block;
-}
-
-/* Check's own blocks come here too. */
-void __wrap_free(void *block)
-{
-    for (size_t i = 0; i < block_count; i++)
-        if (blocks[i] == block)
-            blocks[i] = blocks[--block_count];
-    __real_free(block);
 }
 
 int __wrap_pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
@@ -107,9 +72,13 @@ int __wrap_pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
     return must_fail() ? EAGAIN : __real_pthread_key_create(key, destructor);
 }
 
-/* It allocates, for any but a process's first keys. */
+/* It may have to allocate, but only when a thread first gives a key a value. */
 int __wrap_pthread_setspecific(pthread_key_t key, const void *value)
 {
-    return must_fail() ? ENOMEM : __real_pthread_setspecific(key, value);
+    static _Thread_local bool has_storage[PTHREAD_KEYS_MAX];
+    if (value && !has_storage[key] && must_fail())
+        return ENOMEM;
+    has_storage[key] |= value != NULL;
+    return __real_pthread_setspecific(key, value);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

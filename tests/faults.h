@@ -10,8 +10,7 @@ void faults_arm(size_t spared, size_t failing);
 void faults_disarm(void);
 size_t faults_injected(void);
 
-/* What was mapped or allocated, and not given back, since the faults were armed. */
+/* What the library has mapped, and not given back. */
 size_t faults_bytes_mapped(void);
-size_t faults_blocks_allocated(void);
 
 #endif

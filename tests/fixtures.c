@@ -48,11 +48,27 @@ lfpool_config in_buffer(lfpool_config config)
 
 lfpool_config of_kind(int kind, lfpool_config config)
 {
-    if (kind == GROWING)
+    config.entities = kind == ENTITY;
+    return config;
+}
+
+lfpool_config with_storage(int storage, lfpool_config config)
+{
+    if (storage == GROWING)
         config.max_objects = 0;
     else if (config.max_objects == 0)
         config.max_objects = ROOMY_CAP;
-    return kind == BUFFERED ? in_buffer(config) : config;
+    return storage == BUFFERED ? in_buffer(config) : config;
+}
+
+lfpool_config of_variant(int variant, lfpool_config config)
+{
+    return with_storage(variant / KINDS, of_kind(variant % KINDS, config));
+}
+
+lfpool *make_entities(int storage, lfpool_config config)
+{
+    return make_pool(with_storage(storage, of_kind(ENTITY, config)));
 }
 
 /* Relaxed: a count must not order the threads that it watches. */
@@ -117,9 +133,19 @@ struct route route_to(lfpool *pool, bool is_explicit)
     return route;
 }
 
-struct route open_route(int variant, lfpool_config config)
+struct route open_route(int route, lfpool_config config)
 {
-    return route_to(make_pool(of_kind(variant / 2, config)), variant % 2);
+    return route_to(make_pool(of_variant(route / 2, config)), route % 2);
+}
+
+enum kind kind_of_route(int route)
+{
+    return route / 2 % KINDS ? ENTITY : PLAIN;
+}
+
+struct route open_route_of(enum kind kind, int route, lfpool_config config)
+{
+    return route_to(make_pool(with_storage(route / 2, of_kind((int)kind, config))), route % 2);
 }
 
 void *route_acquire(struct route route)
@@ -151,7 +177,7 @@ void **route_take(struct route route, size_t count)
     for (size_t i = 0; i < count; i++) {
         objects[i] = route_acquire(route);
         if (!objects[i])
-            ck_abort_msg("Acquire %zu of %zu failed", i + 1, count);
+            FAIL("acquire %zu of %zu failed", i + 1, count);
     }
     return objects;
 }
@@ -179,6 +205,17 @@ void give(lfpool *pool, void *const *objects, size_t count)
     route_give(route_to(pool, false), objects, count);
 }
 
+void route_recycle(struct route route, void *const *objects, size_t count)
+{
+    route_give(route, objects, count);
+    lfpool_advance(route.pool, 0);
+}
+
+void recycle(lfpool *pool, void *const *objects, size_t count)
+{
+    route_recycle(route_to(pool, false), objects, count);
+}
+
 lfpool_handle take_handle(lfpool *pool)
 {
     lfpool_handle handle = lfpool_handle_of(pool, take_one(pool));
@@ -196,6 +233,25 @@ lfpool_handle *handles_of(lfpool *pool, void *const *objects, size_t count)
     return handles;
 }
 
+struct snapshot snapshot_of(lfpool *pool)
+{
+    size_t size = lfpool_snapshot_size(pool);
+    /* At an odd address, as the buffer needs no alignment. */
+    struct snapshot snapshot = {(unsigned char *)scratch(1, size + 1) + 1, size};
+    REQUIRE_EQ(lfpool_snapshot(pool, snapshot.bytes, size), LFPOOL_OK);
+    return snapshot;
+}
+
+void restore(lfpool *pool, struct snapshot snapshot)
+{
+    REQUIRE_EQ(lfpool_restore(pool, snapshot.bytes, snapshot.size), LFPOOL_OK);
+}
+
+bool are_equal(struct snapshot one, struct snapshot other)
+{
+    return one.size == other.size && memcmp(one.bytes, other.bytes, one.size) == 0;
+}
+
 size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period)
 {
     size_t kept = 0;
@@ -205,6 +261,7 @@ size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period)
         else
             give(pool, &objects[i], 1);
     }
+    lfpool_advance(pool, 0);
     return kept;
 }
 
@@ -230,67 +287,34 @@ void touch_pool(size_t index, void *pool)
     REQUIRE_EQ(lfpool_release(pool, take_one(pool)), LFPOOL_OK);
 }
 
-lfpool_stats stats_of(const lfpool *pool)
+void end_frame(size_t index, lfpool *pool)
 {
-    lfpool_stats stats = lfpool_get_stats(pool);
-    REQUIRE_EQ(stats.in_use + stats.available, stats.total);
-    REQUIRE(stats.in_use <= stats.total);
-    REQUIRE(stats.cached <= stats.available);
-    REQUIRE(stats.retired <= stats.in_use);
-    REQUIRE(stats.peak_in_use >= stats.in_use);
-    return stats;
+    rendezvous();
+    if (index == 0)
+        lfpool_advance(pool, 0);
+    rendezvous();
 }
 
 void require_no_slot_lost(lfpool *pool)
 {
+    lfpool_advance(pool, 0);
     lfpool_stats before = stats_of(pool);
     REQUIRE_EQ(before.in_use, 0);
     REQUIRE_EQ(before.acquires, before.releases);
     cycle(pool, before.total);
-    REQUIRE_EQ(stats_of(pool).total, before.total);
-}
+    if (stats_of(pool).retired == 0)
+        REQUIRE_EQ(stats_of(pool).total, before.total);
 
-static int compare_addresses(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)(*(void *const *)left), b = (uintptr_t)(*(void *const *)right);
-    return (a > b) - (a < b);
-}
-
-/* The caller frees the copy. */
-static void **sorted_copy(void *const *objects, size_t count)
-{
-    void **copy = calloc(count + 1, sizeof *copy);
-    REQUIRE(copy);
-    for (size_t i = 0; i < count; i++)
-        copy[i] = objects[i];
-    qsort(copy, count, sizeof *copy, compare_addresses);
-    return copy;
-}
-
-void require_distinct(void *const *objects, size_t count)
-{
-    void **sorted = sorted_copy(objects, count);
-    for (size_t i = 1; i < count; i++)
-        REQUIRE(sorted[i - 1] != sorted[i]);
-    free(sorted);
+    /* An entity pool takes its lowest slots, and may have to build some of those first. */
+    for (lfpool_stats now; (now = stats_of(pool)).retired && now.available;) {
+        REQUIRE(now.total < 2 * before.total + 10000);
+        cycle(pool, now.available);
+    }
+    lfpool_advance(pool, 0);
 }
 
 void require_live(lfpool *pool, size_t parts, void *const *objects, size_t count)
 {
-    void **sorted = sorted_copy(objects, count);
-    bool *given = calloc(count + 1, sizeof *given);
-    REQUIRE(given);
-    size_t given_count = 0;
-    for (size_t part = 0; part < parts; part++) {
-        lfpool_cursor cursor = lfpool_iterate(pool, part, parts);
-        for (void *object; (object = lfpool_next(&cursor)); given_count++) {
-            void **expected = bsearch(&object, sorted, count, sizeof *sorted, compare_addresses);
-            REQUIRE(expected);
-            REQUIRE(!given[expected - sorted]);
-            given[expected - sorted] = true;
-        }
-    }
-    REQUIRE_EQ(given_count, count);
-    free(given);
-    free(sorted);
+    lfpool_advance(pool, 0);
+    require_iterated(pool, parts, objects, count);
 }

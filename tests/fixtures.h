@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "audit.h"
 #include "harness.h"
 #include "support/crew.h"
 #include "support/random.h"
@@ -29,12 +30,21 @@ lfpool_prefabs *make_prefabs(const lfpool_config *configs, size_t count);
 /* Gives a capped config a misaligned buffer full of junk, with no byte to spare. */
 lfpool_config in_buffer(lfpool_config config);
 
-/* Most promises hold for each kind of pool. */
-enum kind { GROWING, CAPPED, BUFFERED, KINDS };
+/* Most promises hold for both kinds of pool, and wherever a pool's memory comes from. */
+enum kind { PLAIN, ENTITY, KINDS };
+enum storage { GROWING, CAPPED, BUFFERED, STORAGES };
 enum { ROOMY_CAP = 20000 };
 
-/* The cap, for the kinds that have one, is the config's, or else ROOMY_CAP. */
 lfpool_config of_kind(int kind, lfpool_config config);
+
+/* The cap, for the storages that have one, is the config's, or else ROOMY_CAP. */
+lfpool_config with_storage(int storage, lfpool_config config);
+
+/* A variant is a kind and a storage. Those before UNBUFFERED_VARIANTS own their memory. */
+enum { VARIANTS = KINDS * STORAGES, UNBUFFERED_VARIANTS = KINDS * BUFFERED };
+
+lfpool_config of_variant(int variant, lfpool_config config);
+lfpool *make_entities(int storage, lfpool_config config);
 
 struct hook_counts {
     atomic_size_t constructs, activates, resets, destructs, misuses;
@@ -55,11 +65,20 @@ struct route {
     lfpool_cache *cache;
 };
 
-/* Both ways into each kind of pool. Those from FIRST_CAPPED_ROUTE on have a cap. */
-enum { ROUTES = 2 * KINDS, FIRST_CAPPED_ROUTE = 2 * CAPPED, CAPPED_ROUTES = 2 * (KINDS - CAPPED) };
+/* Both ways into each variant. Those from FIRST_CAPPED_ROUTE on have a cap. */
+enum {
+    ROUTES = 2 * VARIANTS,
+    FIRST_CAPPED_ROUTE = 2 * KINDS * CAPPED,
+    CAPPED_ROUTES = ROUTES - FIRST_CAPPED_ROUTE,
+    ROUTES_OF_A_KIND = 2 * STORAGES
+};
 
 struct route route_to(lfpool *pool, bool is_explicit);
-struct route open_route(int variant, lfpool_config config);
+struct route open_route(int route, lfpool_config config);
+enum kind kind_of_route(int route);
+
+/* For a promise of one kind: `route` is below ROUTES_OF_A_KIND. */
+struct route open_route_of(enum kind kind, int route, lfpool_config config);
 
 void *route_acquire(struct route route);
 lfpool_result route_release(struct route route, void *object);
@@ -74,11 +93,24 @@ void give(lfpool *pool, void *const *objects, size_t count);
 void **route_take(struct route route, size_t count);
 void route_give(struct route route, void *const *objects, size_t count);
 
+/* These release and then advance by no ticks, so that the slots are free in either kind of pool. */
+void recycle(lfpool *pool, void *const *objects, size_t count);
+void route_recycle(struct route route, void *const *objects, size_t count);
+
 /* Acquires an object, and returns its handle. */
 lfpool_handle take_handle(lfpool *pool);
 lfpool_handle *handles_of(lfpool *pool, void *const *objects, size_t count);
 
-/* Releases all but each `period`th object, moves those to the front, and returns their number. */
+struct snapshot {
+    unsigned char *bytes;
+    size_t size;
+};
+
+struct snapshot snapshot_of(lfpool *pool);
+void restore(lfpool *pool, struct snapshot snapshot);
+bool are_equal(struct snapshot one, struct snapshot other);
+
+/* Recycles all but each `period`th object, moves those to the front, and returns their number. */
 size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period);
 
 /* Acquires `count` objects, each of at least a pointer's size, and releases them. It allocates
@@ -88,17 +120,16 @@ void cycle(lfpool *pool, size_t count);
 /* A job: acquires an object from the pool, and releases it into the thread's cache. */
 void touch_pool(size_t index, void *pool);
 
+/* Within a job: the crew meets, and its first thread advances the pool by no ticks. */
+void end_frame(size_t index, lfpool *pool);
+
 /* Checks */
 
-/* The stats, checked for what must hold among them when no call is in flight. */
-lfpool_stats stats_of(const lfpool *pool);
-
-/* The pool has nothing in use, and hands out each of its built slots without growing. */
+/* After an advance the pool has nothing in use, and hands out each of its built slots. A plain pool
+ * does so without growing. */
 void require_no_slot_lost(lfpool *pool);
 
-void require_distinct(void *const *objects, size_t count);
-
-/* Iteration in `parts` parts gives each of these objects once, and no other. */
+/* After an advance of no ticks, iteration gives just these objects. */
 void require_live(lfpool *pool, size_t parts, void *const *objects, size_t count);
 
 #endif

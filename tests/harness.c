@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Only to end a hang: no test measures time. */
-enum { TIMEOUT_SECONDS = 300 };
+enum { TIMEOUT_SECONDS = 120 };
 
 static SRunner *runner;
 

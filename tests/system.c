@@ -40,6 +40,45 @@ size_t address_space_bytes(void)
     return status_bytes("VmSize:");
 }
 
+size_t mapping_count(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    REQUIRE(maps);
+    size_t lines = 0;
+    for (int byte; (byte = getc(maps)) != EOF;)
+        lines += byte == '\n';
+    fclose(maps);
+    return lines;
+}
+
+/* Reads the start of a log as a string, and closes it. */
+static void read_log(FILE *log, char *text, size_t size)
+{
+    ssize_t length = pread(fileno(log), text, size - 1, 0);
+    REQUIRE(length >= 0);
+    text[length] = '\0';
+    fclose(log);
+}
+
+static FILE *stderr_log;
+static int real_stderr;
+
+void capture_stderr(void)
+{
+    stderr_log = tmpfile();
+    real_stderr = dup(STDERR_FILENO);
+    REQUIRE(stderr_log && dup2(fileno(stderr_log), STDERR_FILENO) >= 0);
+}
+
+const char *captured_stderr(void)
+{
+    static char text[1024];
+    dup2(real_stderr, STDERR_FILENO);
+    close(real_stderr);
+    read_log(stderr_log, text, sizeof text);
+    return text;
+}
+
 void limit_address_space(size_t headroom)
 {
     struct rlimit limit;
@@ -114,8 +153,7 @@ struct outcome run_program(char *const *arguments)
         FAIL("cannot run %s", arguments[0]);
     }
     struct outcome result = {.succeeded = wait_for(child) == 0};
-    REQUIRE(pread(fileno(log), result.output, sizeof result.output - 1, 0) >= 0);
-    fclose(log);
+    read_log(log, result.output, sizeof result.output);
     return result;
 }
 

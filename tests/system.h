@@ -12,6 +12,11 @@
 size_t page_size(void);
 size_t resident_bytes(void);
 size_t address_space_bytes(void);
+size_t mapping_count(void);
+
+/* What the process writes to stderr between these two calls. The text lasts until the next. */
+void capture_stderr(void);
+const char *captured_stderr(void);
 
 /* As `ulimit -v`: the process may map only `headroom` more bytes. */
 void limit_address_space(size_t headroom);

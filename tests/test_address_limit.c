@@ -20,18 +20,19 @@ static size_t acquire_until_refused(lfpool *pool)
 static void release_everything(size_t index, void *pool)
 {
     (void)index;
+    lfpool_advance(pool, 0);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     for (void *object; (object = lfpool_next(&cursor));)
         REQUIRE(lfpool_release(pool, object) == LFPOOL_OK);
 }
 
-TEST(at_the_limit_acquire_gives_null_and_release_still_works)
+TEST_EACH(at_the_limit_acquire_gives_null_and_release_still_works, KINDS)
 {
     struct crew *newcomer = crew_create(1);
-    lfpool_destroy(make_pool(CONFIG(.object_size = OBJECT_SIZE)));
+    lfpool_destroy(make_pool(CONFIG(.object_size = OBJECT_SIZE, .entities = _i)));
     size_t mapped = address_space_bytes();
     limit_address_space(HEADROOM);
-    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE));
+    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE, .entities = _i));
 
     size_t count = acquire_until_refused(pool);
     ck_assert_uint_gt(count, HEADROOM / OBJECT_SIZE / 8);
@@ -47,9 +48,9 @@ TEST(at_the_limit_acquire_gives_null_and_release_still_works)
     ck_assert_uint_le(address_space_bytes(), mapped);
 }
 
-TEST(create_fails_cleanly_at_the_limit_and_works_once_there_is_room)
+TEST_EACH(create_fails_cleanly_at_the_limit_and_works_once_there_is_room, KINDS)
 {
-    lfpool_config config = {.object_size = OBJECT_SIZE};
+    lfpool_config config = {.object_size = OBJECT_SIZE, .entities = _i};
     lfpool *pool;
     limit_address_space(0);
     REQUIRE_EQ(lfpool_create(&config, &pool), LFPOOL_NO_MEMORY);
@@ -61,12 +62,12 @@ TEST(create_fails_cleanly_at_the_limit_and_works_once_there_is_room)
     lfpool_destroy(pool);
 }
 
-TEST(refused_reserve_costs_no_capacity)
+TEST_EACH(refused_reserve_costs_no_capacity, KINDS)
 {
     limit_address_space(HEADROOM / 4);
     size_t counts[2];
     for (int tries_first = 0; tries_first < 2; tries_first++) {
-        lfpool *pool = make_pool(CONFIG(.object_size = 8));
+        lfpool *pool = make_pool(CONFIG(.object_size = 8, .entities = _i));
         if (tries_first)
             REQUIRE_EQ(lfpool_reserve(pool, 1 << 27), LFPOOL_NO_MEMORY);
         counts[tries_first] = acquire_until_refused(pool);
@@ -75,18 +76,19 @@ TEST(refused_reserve_costs_no_capacity)
     ck_assert_uint_gt(counts[1], counts[0] - counts[0] / 8);
 }
 
-TEST(initial_objects_may_take_most_of_the_room)
+TEST_EACH(initial_objects_need_at_most_twice_their_size_in_address_space, KINDS)
 {
-    enum { ROOM = 64, OBJECTS = 48 };
+    enum { OBJECTS = 48, ROOM = 2 * OBJECTS };
     limit_address_space(ROOM * MIB);
-    lfpool *pool = make_pool(CONFIG(.object_size = MIB, .initial_objects = OBJECTS));
+    lfpool *pool =
+        make_pool(CONFIG(.object_size = MIB, .entities = _i, .initial_objects = OBJECTS));
     REQUIRE_EQ(lfpool_get_stats(pool).total, OBJECTS);
     lfpool_destroy(pool);
 }
 
-TEST(pool_in_a_buffer_gives_its_whole_budget_at_the_limit)
+TEST_EACH(pool_in_a_buffer_gives_its_whole_budget_at_the_limit, KINDS)
 {
-    lfpool_config config = {.object_size = 64, .max_objects = 1000};
+    lfpool_config config = {.object_size = 64, .entities = _i, .max_objects = 1000};
     config.memory_size = lfpool_memory_size(&config);
     config.memory = malloc(config.memory_size);
     lfpool *pool = make_pool(config);
@@ -98,13 +100,13 @@ TEST(pool_in_a_buffer_gives_its_whole_budget_at_the_limit)
     free(config.memory);
 }
 
-TEST(small_pools_leave_the_process_room_of_its_own)
+TEST_EACH(small_pools_leave_the_process_room_of_its_own, KINDS)
 {
     enum { POOLS = 2000 };
     static lfpool *pools[POOLS];
     limit_address_space(4 * GIB);
     for (size_t i = 0; i < POOLS; i++) {
-        pools[i] = make_pool(CONFIG(.object_size = 64));
+        pools[i] = make_pool(CONFIG(.object_size = 64, .entities = _i));
         cycle(pools[i], 100);
     }
     void *volatile level = malloc(GIB);

@@ -4,28 +4,30 @@
 
 enum { SIZE = 64, MANY = 10000 };
 
-static const lfpool_config plain = {.object_size = SIZE};
+static const lfpool_config basic = {.object_size = SIZE};
 
 TEST(memory_size_is_zero_for_an_uncapped_config)
 {
-    REQUIRE_EQ(lfpool_memory_size(&plain), 0);
+    REQUIRE_EQ(lfpool_memory_size(&basic), 0);
 }
 
-TEST(buffer_one_byte_short_is_refused)
+TEST_EACH(buffer_one_byte_short_is_refused, KINDS)
 {
-    lfpool_config config = of_kind(BUFFERED, plain);
+    lfpool_config config = with_storage(BUFFERED, of_kind(_i, basic));
     REQUIRE_EQ(lfpool_memory_size(&config), config.memory_size);
     config.memory_size--;
     lfpool *pool;
     REQUIRE_EQ(lfpool_create(&config, &pool), LFPOOL_MEMORY_TOO_SMALL);
 }
 
-TEST_EACH(pool_stays_inside_a_buffer_at_any_address, 3)
+TEST_EACH(pool_stays_inside_a_buffer_at_any_address, 3 * KINDS)
 {
     enum { CAP = 70, MARGIN = 8192 };
     static const size_t alignments[] = {0, 64, 4096}, offsets[] = {0, 1, 7, 8, 63, 2049, 4095};
-    lfpool_config config = {
-        .object_size = 40, .alignment = alignments[_i], .max_objects = CAP, .lifetime = 5};
+    lfpool_config config = {.object_size = 40,
+                            .alignment = alignments[_i / KINDS],
+                            .max_objects = CAP,
+                            .lifetime = _i % KINDS ? 5 : 0};
     size_t size = config.memory_size = lfpool_memory_size(&config);
     size_t whole = MARGIN + size + MARGIN;
     char *block = scratch(1, whole);
@@ -37,26 +39,26 @@ TEST_EACH(pool_stays_inside_a_buffer_at_any_address, 3)
             REQUIRE((uintptr_t)objects[j] - (uintptr_t)start <= size - config.object_size);
             REQUIRE(is_filled_with(objects[j], config.object_size, 0));
         }
-        REQUIRE_EQ(lfpool_advance(pool, 5), CAP);
+        REQUIRE_EQ(lfpool_advance(pool, 5), config.lifetime ? CAP : 0);
         lfpool_destroy(pool);
         REQUIRE(is_filled_with(block, MARGIN - offsets[i], 0xff));
         REQUIRE(is_filled_with(start + size, MARGIN + offsets[i], 0xff));
     }
 }
 
-TEST(trim_returns_nothing_from_a_buffer)
+TEST_EACH(trim_returns_nothing_from_a_buffer, KINDS)
 {
-    lfpool *pool = make_pool(of_kind(BUFFERED, plain));
-    give(pool, take(pool, MANY), MANY);
+    lfpool *pool = make_pool(with_storage(BUFFERED, of_kind(_i, basic)));
+    recycle(pool, take(pool, MANY), MANY);
     REQUIRE_EQ(lfpool_trim(pool), 0);
     require_distinct(take(pool, ROOMY_CAP), ROOMY_CAP);
     lfpool_destroy(pool);
 }
 
-TEST_EACH(reserve_builds_up_to_the_total_and_never_shrinks, KINDS)
+TEST_EACH(reserve_builds_up_to_the_total_and_never_shrinks, VARIANTS)
 {
     struct hook_counts counts = {0};
-    lfpool *pool = make_pool(of_kind(_i, counting_hooks(plain, &counts)));
+    lfpool *pool = make_pool(of_variant(_i, counting_hooks(basic, &counts)));
     take(pool, 3);
     REQUIRE_EQ(lfpool_reserve(pool, MANY), LFPOOL_OK);
     REQUIRE_EQ(lfpool_reserve(pool, 5), LFPOOL_OK);
@@ -67,23 +69,23 @@ TEST_EACH(reserve_builds_up_to_the_total_and_never_shrinks, KINDS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(reserve_beyond_reach_builds_nothing, KINDS)
+TEST_EACH(reserve_beyond_reach_builds_nothing, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_pool(of_variant(_i, basic));
     REQUIRE(lfpool_reserve(pool, SIZE_MAX) != LFPOOL_OK);
-    if (_i != GROWING)
+    if (_i / KINDS != GROWING)
         REQUIRE_EQ(lfpool_reserve(pool, ROOMY_CAP + 1), LFPOOL_EXHAUSTED);
     REQUIRE_EQ(stats_of(pool).total, 10);
     REQUIRE_EQ(lfpool_reserve(pool, ROOMY_CAP), LFPOOL_OK);
     lfpool_destroy(pool);
 }
 
-TEST_EACH(clear_releases_live_retired_and_timed_objects, ROUTES)
+TEST_EACH(clear_releases_live_retired_and_timed_objects, ROUTES_OF_A_KIND)
 {
     struct hook_counts counts = {0};
-    struct route route = open_route(_i, counting_hooks(plain, &counts));
+    struct route route = open_route_of(ENTITY, _i, counting_hooks(basic, &counts));
     lfpool *pool = route.pool;
-    route_give(route, route_take(route, 100), 40);
+    route_recycle(route, route_take(route, 100), 40);
     REQUIRE_EQ(lfpool_retire(pool, take_handle(pool)), LFPOOL_OK);
     REQUIRE_EQ(lfpool_release_after(pool, take_handle(pool), 3), LFPOOL_OK);
     REQUIRE_EQ(lfpool_clear(pool), 62);
@@ -96,17 +98,27 @@ TEST_EACH(clear_releases_live_retired_and_timed_objects, ROUTES)
     lfpool_destroy(pool);
 }
 
-/* The tests of trim run on the kinds before BUFFERED, which own their memory. */
+TEST_EACH(clear_releases_every_object_and_keeps_the_slots, ROUTES)
+{
+    struct hook_counts counts = {0};
+    struct route route = open_route(_i, counting_hooks(basic, &counts));
+    route_recycle(route, route_take(route, MANY), 40);
+    REQUIRE_EQ(lfpool_clear(route.pool), MANY - 40);
+    REQUIRE(counts.resets == MANY && counts.destructs == 0);
+    require_live(route.pool, 1, NULL, 0);
+    require_distinct(route_take(route, MANY), MANY);
+    REQUIRE_EQ(lfpool_destroy(route.pool), MANY);
+}
 
-TEST_EACH(trim_goes_down_to_the_initial_objects, BUFFERED)
+TEST_EACH(trim_goes_down_to_the_initial_objects, UNBUFFERED_VARIANTS)
 {
     static const size_t initials[] = {LFPOOL_NONE, 1, 10, 3000};
     for (size_t i = 0; i < COUNT_OF(initials); i++) {
         struct hook_counts counts = {0};
         lfpool_config config = {.object_size = SIZE, .initial_objects = initials[i]};
-        lfpool *pool = make_pool(of_kind(_i, counting_hooks(config, &counts)));
+        lfpool *pool = make_pool(of_variant(_i, counting_hooks(config, &counts)));
         uint64_t initial = stats_of(pool).total;
-        give(pool, take(pool, MANY), MANY);
+        recycle(pool, take(pool, MANY), MANY);
         REQUIRE(lfpool_trim(pool) >= (MANY - initial) * SIZE);
         REQUIRE_EQ(stats_of(pool).total, initial);
         REQUIRE_EQ(counts.constructs - counts.destructs, initial);
@@ -115,14 +127,14 @@ TEST_EACH(trim_goes_down_to_the_initial_objects, BUFFERED)
     }
 }
 
-TEST_EACH(trimmed_slots_are_foreign_and_come_back_zeroed, BUFFERED)
+TEST_EACH(trimmed_slots_are_foreign_and_come_back_zeroed, UNBUFFERED_VARIANTS)
 {
     lfpool *pool =
-        make_pool(of_kind(_i, CONFIG(.object_size = SIZE, .initial_objects = LFPOOL_NONE)));
+        make_pool(of_variant(_i, CONFIG(.object_size = SIZE, .initial_objects = LFPOOL_NONE)));
     void **objects = take(pool, MANY);
     for (size_t i = 0; i < MANY; i++)
         memset(objects[i], 0xff, SIZE);
-    give(pool, objects, MANY);
+    recycle(pool, objects, MANY);
     lfpool_trim(pool);
     for (size_t i = 0; i < MANY; i++) {
         REQUIRE(!lfpool_owns(pool, objects[i]));
@@ -140,13 +152,15 @@ static void cycle_many(size_t index, void *pool)
     give(pool, take(pool, MANY / 2), MANY / 2);
 }
 
-TEST_EACH(clear_and_trim_reach_the_caches_of_sleeping_threads, BUFFERED)
+TEST_EACH(clear_and_trim_reach_the_caches_of_sleeping_threads, UNBUFFERED_VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_pool(of_variant(_i, basic));
     struct crew *sleepers = crew_start(3, cycle_many, pool);
+    lfpool_advance(pool, 0);
     lfpool_trim(pool);
     REQUIRE_EQ(stats_of(pool).total, 10);
     crew_run(sleepers, cycle_many, pool);
+    lfpool_advance(pool, 0);
     take(pool, MANY);
     REQUIRE_EQ(lfpool_clear(pool), MANY);
     void **mine = take(pool, 100);
@@ -160,15 +174,16 @@ static const struct {
     size_t size, cap, period;
 } scatterings[] = {{8, 100000, 20011}, {64, 60000, 9001}, {1000, 9000, 1499}, {70000, 120, 17}};
 
-TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap, COUNT_OF(scatterings))
+TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap,
+          COUNT_OF(scatterings) * KINDS)
 {
-    size_t size = scatterings[_i].size, cap = scatterings[_i].cap;
+    size_t size = scatterings[_i / KINDS].size, cap = scatterings[_i / KINDS].cap;
     struct hook_counts counts = {0};
-    lfpool *pool =
-        make_pool(counting_hooks(CONFIG(.object_size = size, .max_objects = cap), &counts));
+    lfpool *pool = make_pool(counting_hooks(
+        CONFIG(.object_size = size, .max_objects = cap, .entities = _i % KINDS), &counts));
     void **objects = take(pool, cap);
     for (size_t round = 0; round < 2; round++) {
-        size_t kept = thin_out(pool, objects, cap, scatterings[_i].period + round);
+        size_t kept = thin_out(pool, objects, cap, scatterings[_i / KINDS].period + round);
         for (size_t i = 0; i < kept; i++)
             memset(objects[i], 0x6b, size);
         ck_assert_uint_gt(lfpool_trim(pool), cap * size / 3);
@@ -188,7 +203,7 @@ TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap, COUNT_OF
 
 TEST_EACH(trim_keeps_retired_objects_and_timers, BUFFERED)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_entities(_i, basic);
     void **objects = take(pool, ROOMY_CAP);
     REQUIRE_EQ(thin_out(pool, objects, ROOMY_CAP, ROOMY_CAP / 2), 2);
     lfpool_handle *handles = handles_of(pool, objects, 2);

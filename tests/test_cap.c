@@ -6,7 +6,7 @@
 
 /* Where the caches meet, each test runs on the capped routes twice: the second time, the system
  * has no process-wide barrier. */
-enum { VARIANTS = 2 * CAPPED_ROUTES };
+enum { CASES = 2 * CAPPED_ROUTES };
 
 static struct route open_capped(int variant, lfpool_config config)
 {
@@ -15,16 +15,16 @@ static struct route open_capped(int variant, lfpool_config config)
     return open_route(FIRST_CAPPED_ROUTE + variant % CAPPED_ROUTES, config);
 }
 
-/* Exactly `left` more objects can be had. They are then released. */
+/* Exactly `left` more objects can be had. They are then freed. */
 static void require_room_for(struct route route, size_t left)
 {
     void **objects = route_take(route, left);
     REQUIRE(!route_acquire(route));
     require_distinct(objects, left);
-    route_give(route, objects, left);
+    route_recycle(route, objects, left);
 }
 
-TEST_EACH(exactly_max_objects_can_be_live, VARIANTS)
+TEST_EACH(exactly_max_objects_can_be_live, CASES)
 {
     static const size_t caps[] = {1, 2, 3, 10, 11, 32, 200, 1023, 1024, 1025, 5000};
     for (size_t i = 0; i < COUNT_OF(caps); i++) {
@@ -44,7 +44,7 @@ static void keep_one(size_t index, void *pool)
     take_one(pool);
 }
 
-TEST_EACH(sleeper_with_one_of_32_leaves_the_other_31, VARIANTS)
+TEST_EACH(sleeper_with_one_of_32_leaves_the_other_31, CASES)
 {
     struct route route =
         open_capped(_i, CONFIG(.object_size = 64, .initial_objects = 32, .max_objects = 32));
@@ -77,11 +77,12 @@ static void fill_cache(size_t index, void *pool)
     give(pool, objects, 1000);
 }
 
-TEST_EACH(acquire_n_gathers_from_every_sleepers_cache, VARIANTS)
+TEST_EACH(acquire_n_gathers_from_every_sleepers_cache, CASES)
 {
     enum { CAP = 4000 };
     struct route route = open_capped(_i, CONFIG(.object_size = 16, .max_objects = CAP));
     struct crew *sleepers = crew_start(4, fill_cache, route.pool);
+    lfpool_advance(route.pool, 0);
     void **objects = scratch(CAP, sizeof *objects);
     REQUIRE_EQ(route_acquire_n(route, objects, CAP), LFPOOL_OK);
     require_live(route.pool, 1, objects, CAP);
@@ -89,7 +90,7 @@ TEST_EACH(acquire_n_gathers_from_every_sleepers_cache, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(acquire_n_past_the_cap_takes_none_and_runs_no_hook, VARIANTS)
+TEST_EACH(acquire_n_past_the_cap_takes_none_and_runs_no_hook, CASES)
 {
     struct hook_counts counts = {0};
     struct route route =
@@ -105,12 +106,16 @@ TEST_EACH(acquire_n_past_the_cap_takes_none_and_runs_no_hook, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(retired_objects_count_against_the_cap_until_advance, VARIANTS)
+TEST_EACH(retired_objects_count_against_the_cap_until_advance, 2)
 {
-    struct route route = open_capped(_i, CONFIG(.object_size = 16, .max_objects = 8));
+    struct route route =
+        open_route_of(ENTITY, 2 * CAPPED + _i, CONFIG(.object_size = 16, .max_objects = 8));
     REQUIRE_EQ(lfpool_retire(route.pool, take_handle(route.pool)), LFPOOL_OK);
-    require_room_for(route, 7);
-    lfpool_advance(route.pool, 0);
+    void **others = route_take(route, 7);
+    REQUIRE(!route_acquire(route));
+    route_give(route, others, 7);
+    REQUIRE(!route_acquire(route));
+    REQUIRE_EQ(lfpool_advance(route.pool, 0), 8);
     require_room_for(route, 8);
     lfpool_destroy(route.pool);
 }
@@ -120,6 +125,7 @@ enum { WORKERS = 8, SHARE = 25, FULL_SHARES = WORKERS * SHARE };
 
 struct fight {
     struct route route;
+    enum kind kind;
     size_t cap;
     atomic_size_t live; /* relaxed, so that only the pool orders the workers */
 };
@@ -139,7 +145,7 @@ static void fight_for_shares(size_t index, void *context)
     struct fight *fight = context;
     struct route route = route_to(fight->route.pool, fight->route.cache != NULL);
     uint64_t seed = index;
-    for (int round = 0; round < SCALED(1000); round++) {
+    for (int round = 0; round < (fight->kind == ENTITY ? 110 : SCALED(1000)); round++) {
         void *held[SHARE];
         size_t wanted = round % 2 ? SHARE : 1 + random_below(&seed, SHARE);
         size_t count = take_share(route, held, wanted, round % 3 == 0);
@@ -154,14 +160,18 @@ static void fight_for_shares(size_t index, void *context)
             REQUIRE_EQ(*(size_t *)held[i], index * SHARE + i);
         atomic_fetch_sub_explicit(&fight->live, count, memory_order_relaxed);
         route_give(route, held, count);
+        if (fight->kind == ENTITY)
+            end_frame(index, route.pool);
     }
 }
 
 /* Returns how many acquires failed. */
 static uint64_t run_fight(int variant, size_t cap)
 {
-    struct fight fight = {
-        .route = open_capped(variant, CONFIG(.object_size = 64, .max_objects = cap)), .cap = cap};
+    struct fight fight = {.route =
+                              open_capped(variant, CONFIG(.object_size = 64, .max_objects = cap)),
+                          .kind = kind_of_route(variant),
+                          .cap = cap};
     run_threads(WORKERS, fight_for_shares, &fight);
     uint64_t failures = stats_of(fight.route.pool).failed_acquires;
     require_room_for(fight.route, cap);
@@ -169,12 +179,12 @@ static uint64_t run_fight(int variant, size_t cap)
     return failures;
 }
 
-TEST_EACH(eight_workers_with_25_each_never_fail_at_a_cap_of_200, VARIANTS)
+TEST_EACH(eight_workers_with_25_each_never_fail_at_a_cap_of_200, CASES)
 {
     REQUIRE_EQ(run_fight(_i, FULL_SHARES), 0);
 }
 
-TEST_EACH(workers_who_want_more_than_the_cap_never_get_it, VARIANTS)
+TEST_EACH(workers_who_want_more_than_the_cap_never_get_it, CASES)
 {
     REQUIRE(run_fight(_i, FULL_SHARES / 5) > 0);
 }

@@ -43,9 +43,9 @@ TEST_EACH(memory_size_is_zero_unless_only_the_buffer_is_wrong, COUNT_OF(wrong))
                error == LFPOOL_MEMORY_TOO_SMALL || error == LFPOOL_SIZE_WITHOUT_MEMORY);
 }
 
-TEST(cap_beyond_what_a_pool_can_address_is_no_limit)
+TEST_EACH(cap_beyond_what_a_pool_can_address_is_no_limit, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 8, .max_objects = SIZE_MAX));
+    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 8, .max_objects = SIZE_MAX)));
     take(pool, 5000);
     REQUIRE_EQ(lfpool_destroy(pool), 5000);
 }
@@ -96,19 +96,32 @@ static const struct {
     {1, 0, 1},  {4097, 0, 4097}, {7, 7, 7}, {1025, 5000, 1025},
 };
 
-TEST_EACH(exactly_the_initial_objects_are_built, COUNT_OF(prewarming))
+TEST_EACH(exactly_the_initial_objects_are_built, COUNT_OF(prewarming) * KINDS)
 {
     struct hook_counts counts = {0};
-    size_t built = prewarming[_i].built;
+    size_t built = prewarming[_i / KINDS].built;
     lfpool_config config = {.object_size = 40,
-                            .initial_objects = prewarming[_i].initial,
-                            .max_objects = prewarming[_i].max};
-    lfpool *pool = make_pool(counting_hooks(config, &counts));
+                            .initial_objects = prewarming[_i / KINDS].initial,
+                            .max_objects = prewarming[_i / KINDS].max};
+    lfpool *pool = make_pool(of_kind(_i % KINDS, counting_hooks(config, &counts)));
     REQUIRE_EQ(counts.constructs, built);
     take(pool, built);
     REQUIRE_EQ(stats_of(pool).total, built);
     REQUIRE_EQ(stats_of(pool).growths, 0);
     lfpool_destroy(pool);
+}
+
+TEST_EACH(default_prewarm_is_ten_objects_or_as_many_as_fit_in_1_mib, KINDS)
+{
+    static const struct {
+        size_t size, built;
+    } cases[] = {{1, 10}, {100 * KIB, 10}, {110 * KIB, 9}, {256 * KIB, 4}, {MIB, 1}, {MIB + 1, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = cases[i].size)));
+        REQUIRE_EQ(stats_of(pool).total, cases[i].built);
+        REQUIRE(is_filled_with(take_one(pool), cases[i].size, 0));
+        lfpool_destroy(pool);
+    }
 }
 
 static const struct {
@@ -136,8 +149,8 @@ TEST_EACH(objects_are_aligned_and_do_not_overlap, COUNT_OF(layouts))
     size_t size = layouts[_i].size;
     lfpool_config config = {
         .object_size = size, .alignment = layouts[_i].alignment, .max_objects = COUNT};
-    for (int kind = 0; kind < KINDS; kind++) {
-        lfpool *pool = make_pool(of_kind(kind, config));
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        lfpool *pool = make_pool(of_variant(variant, config));
         void **objects = take(pool, COUNT);
         for (int i = 0; i < COUNT; i++) {
             REQUIRE_EQ((uintptr_t)objects[i] % layouts[_i].expected, 0);

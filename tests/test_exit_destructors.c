@@ -7,7 +7,7 @@
 #include "fixtures.h"
 #include "system.h"
 
-/* More threads than have inline seats, so a seat that is lost each time shows. */
+/* Enough threads for a cache that is lost each time to show. */
 enum { THREADS = 300, OBJECTS = 40, LAST_ROUND = PTHREAD_DESTRUCTOR_ITERATIONS };
 
 typedef struct departure {
@@ -27,7 +27,7 @@ enum { TESTED_DEPARTURES = DEPARTURES };
 #endif
 
 /* A first use in the last round, after the library's turn: no destructor can run after that. The
- * cache passes to the next thread on that stack, and is given up when one's exit is seen. */
+ * cache passes to the next thread at that address, and trim reaches its objects. */
 enum { UNSEEN_DEPARTURE = DEPARTURES - 1 };
 
 static lfpool *pool;
@@ -40,6 +40,7 @@ static void use_pool(size_t index, void *unused)
     (void)index;
     (void)unused;
     cycle(pool, OBJECTS);
+    lfpool_advance(pool, 0);
 }
 
 static void at_thread_exit(size_t index, void *unused)
@@ -55,13 +56,14 @@ static void live(size_t index, void *unused)
         use_pool(index, unused);
 }
 
-static void run_departures(int number, size_t cap)
+static void run_departures(int variant, size_t cap)
 {
+    int number = variant / KINDS;
     manner = (departure){number & 1, number & 2, 1 + number / DEPARTURES_PER_ROUND};
     if (!manner.after_library)
         exit_job_init(&farewell, manner.round, at_thread_exit, NULL);
-    pool = make_pool(CONFIG(.object_size = 64, .max_objects = cap));
-    cycle(pool, 1);
+    pool = make_pool(CONFIG(.object_size = 64, .max_objects = cap, .entities = variant % KINDS));
+    recycle(pool, take(pool, 1), 1);
     if (manner.after_library)
         exit_job_init(&farewell, manner.round, at_thread_exit, NULL);
 
@@ -73,19 +75,22 @@ static void run_departures(int number, size_t cap)
                1 + (uint64_t)THREADS * OBJECTS * (manner.is_first_use ? 1 : 2));
 }
 
-TEST_EACH(capped_pool_stays_exact_when_used_from_exit_destructors, TESTED_DEPARTURES)
+TEST_EACH(capped_pool_stays_exact_when_used_from_exit_destructors, (TESTED_DEPARTURES * KINDS))
 {
     run_departures(_i, OBJECTS);
     require_no_slot_lost(pool);
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }
 
-TEST_EACH(objects_cached_by_exit_destructors_are_reused, TESTED_DEPARTURES)
+TEST_EACH(objects_cached_by_exit_destructors_are_reused, (TESTED_DEPARTURES * KINDS))
 {
     run_departures(_i, 0);
     ck_assert_uint_lt(lfpool_get_cache_stats(pool, NULL, 0), 5);
-    if (_i == UNSEEN_DEPARTURE)
-        run_threads(1, use_pool, NULL);
+    if (_i / KINDS == UNSEEN_DEPARTURE) {
+        ck_assert_uint_lt(stats_of(pool).total, 4 * (size_t)OBJECTS);
+        lfpool_trim(pool);
+        REQUIRE_EQ(stats_of(pool).cached, 0);
+    }
     require_no_slot_lost(pool);
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }

@@ -15,7 +15,9 @@ enum { OBJECTS = 500 };
 static void fill_cache(size_t index, void *pool)
 {
     (void)index;
+    lfpool_advance(pool, 0);
     cycle(pool, OBJECTS);
+    lfpool_advance(pool, 0);
 }
 
 static void use_in_child(lfpool *pool, void *inherited)
@@ -32,10 +34,9 @@ static void use_in_child(lfpool *pool, void *inherited)
 }
 
 /* The child must get its objects from the absent thread's cache, and not by growing. */
-TEST_EACH(forked_child_uses_its_own_copy_of_the_pool, 2)
+TEST_EACH(forked_child_uses_its_own_copy_of_the_pool, UNBUFFERED_VARIANTS)
 {
-    const size_t caps[] = {0, OBJECTS};
-    lfpool *pool = make_pool(CONFIG(.object_size = 64, .max_objects = caps[_i]));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 64, .max_objects = OBJECTS)));
     struct crew *worker = crew_create(1);
     crew_run(worker, fill_cache, pool);
     void *object = lfpool_acquire(pool);
@@ -47,7 +48,7 @@ TEST_EACH(forked_child_uses_its_own_copy_of_the_pool, 2)
     }
     REQUIRE(wait_for(child) == 0);
 
-    REQUIRE_EQ(lfpool_release(pool, object), LFPOOL_OK);
+    recycle(pool, &object, 1);
     REQUIRE_EQ(lfpool_get_stats(pool).releases, 1 + OBJECTS);
     crew_finish(worker);
     require_no_slot_lost(pool);
@@ -57,26 +58,17 @@ TEST_EACH(forked_child_uses_its_own_copy_of_the_pool, 2)
 static lfpool *engines_pool;
 static struct crew *engines_worker;
 
-/* A batch call, as those find the cache by the thread's address, which a new thread may reuse. */
-static void use_once(size_t index, void *pool)
-{
-    (void)index;
-    void *object;
-    REQUIRE(lfpool_acquire_n(pool, &object, 1) == LFPOOL_OK);
-    REQUIRE(lfpool_release_n(pool, &object, 1) == LFPOOL_OK);
-}
-
 static void start_worker(void)
 {
     engines_worker = crew_create(1);
-    crew_run(engines_worker, use_once, engines_pool);
+    crew_run(engines_worker, touch_pool, engines_pool);
 }
 
-static void note_lane(size_t index, void *lane)
+static void note_cache(size_t index, void *cache)
 {
     (void)index;
-    use_once(0, engines_pool);
-    *(lfpool_lane **)lane = lfpool_thread_lane(engines_pool);
+    touch_pool(0, engines_pool);
+    *(lfpool_cache_head **)cache = lfpool_own_cache(engines_pool);
 }
 
 /* With a worker in the parent too, the child's gets the stack of one that is gone. */
@@ -90,10 +82,10 @@ TEST_EACH(worker_that_a_fork_handler_restarts_has_a_cache_of_its_own, 2)
 
     pid_t child = fork();
     if (child == 0) {
-        lfpool_lane *own, *workers;
-        note_lane(0, &own);
-        crew_run(engines_worker, note_lane, (void *)&workers);
-        REQUIRE(own != workers && (void *)workers != engines_pool);
+        lfpool_cache_head *own, *workers;
+        note_cache(0, &own);
+        crew_run(engines_worker, note_cache, (void *)&workers);
+        REQUIRE(own != workers && own && workers);
         _exit(EXIT_SUCCESS);
     }
     REQUIRE(wait_for(child) == 0);

@@ -1,14 +1,14 @@
-/* Handles, and release that waits for lfpool_advance. */
+/* Handles, and the deaths that wait for lfpool_advance. */
 #include "fixtures.h"
 
 enum { SIZE = 32, MANY = 3000 };
 
 static struct hook_counts counts;
 
-static lfpool *make_counted(int kind, lfpool_config config)
+static lfpool *make_counted(int storage, lfpool_config config)
 {
     config.object_size = SIZE;
-    return make_pool(of_kind(kind, counting_hooks(config, &counts)));
+    return make_entities(storage, counting_hooks(config, &counts));
 }
 
 /* No call accepts the handle, and none takes it for misuse. */
@@ -17,10 +17,11 @@ static void require_stale(lfpool *pool, lfpool_handle handle)
     REQUIRE(!lfpool_resolve(pool, handle));
     REQUIRE_EQ(lfpool_retire(pool, handle), LFPOOL_NOT_LIVE);
     REQUIRE_EQ(lfpool_release_after(pool, handle, 0), LFPOOL_NOT_LIVE);
+    REQUIRE_EQ(lfpool_time_left(pool, handle), 0);
     REQUIRE_EQ(counts.misuses, 0);
 }
 
-TEST_EACH(zero_is_never_a_handle, KINDS)
+TEST_EACH(zero_is_never_a_handle, STORAGES)
 {
     lfpool *pool = make_counted(_i, CONFIG(.max_objects = 10));
     require_stale(pool, 0);
@@ -31,7 +32,7 @@ TEST_EACH(zero_is_never_a_handle, KINDS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(only_a_live_object_has_a_handle, KINDS)
+TEST_EACH(only_a_live_object_has_a_handle, STORAGES)
 {
     lfpool *pool = make_counted(_i, CONFIG(.name = "enemies"));
     void **objects = take(pool, 2);
@@ -57,7 +58,7 @@ static void ask_for_handles(size_t index, void *context)
                      100 * sizeof(lfpool_handle));
 }
 
-TEST_EACH(anyone_gets_the_same_handle_after_the_first, KINDS)
+TEST_EACH(any_thread_looks_up_the_same_handle, STORAGES)
 {
     struct named named = {.pool = make_counted(_i, CONFIG(.name = "enemies"))};
     named.objects = take(named.pool, 100);
@@ -78,24 +79,25 @@ static lfpool_result end_life(enum ending how, struct route route, void *object,
     return how == BY_RELEASE ? route_release(route, object) : route_release_n(route, &object, 1);
 }
 
-TEST_EACH(retired_object_is_dead_at_once_but_untouched_until_advance, ROUTES)
+TEST_EACH(retired_object_is_dead_at_once_but_untouched_until_advance, ROUTES_OF_A_KIND)
 {
     const char prototype[SIZE] = {0};
-    struct route route = open_route(
-        _i, counting_hooks(CONFIG(.object_size = SIZE, .prototype = prototype), &counts));
+    struct route route = open_route_of(
+        ENTITY, _i, counting_hooks(CONFIG(.object_size = SIZE, .prototype = prototype), &counts));
     for (enum ending how = BY_RETIRE; how < ENDINGS; how++) {
         counts.resets = 0;
         void *object = memset(route_take(route, 1)[0], 0x42, SIZE);
         lfpool_handle handle = lfpool_handle_of(route.pool, object);
+        lfpool_advance(route.pool, 0);
         REQUIRE_EQ(end_life(how, route, object, handle), LFPOOL_OK);
         REQUIRE_EQ(end_life(how, route, object, handle), LFPOOL_NOT_LIVE);
         require_stale(route.pool, handle);
-        require_live(route.pool, 1, NULL, 0);
-        REQUIRE_EQ(counts.resets, 0);
+        require_iterated(route.pool, 1, NULL, 0);
 
         route_give(route, route_take(route, MANY), MANY);
         REQUIRE(is_filled_with(object, SIZE, 0x42));
-        REQUIRE_EQ(lfpool_advance(route.pool, 0), 1);
+        REQUIRE_EQ(counts.resets, 0);
+        REQUIRE_EQ(lfpool_advance(route.pool, 0), MANY + 1);
         REQUIRE_EQ(counts.resets, MANY + 1);
     }
     REQUIRE_EQ(stats_of(route.pool).refused_releases, 0);
@@ -124,7 +126,7 @@ TEST(handle_stays_stale_after_its_slot_is_reused)
     REQUIRE_EQ(lfpool_destroy(pool), 1);
 }
 
-TEST_EACH(handle_stays_stale_across_clear_trim_and_regrowth, KINDS)
+TEST_EACH(handle_stays_stale_across_clear_trim_and_regrowth, STORAGES)
 {
     lfpool *pool = make_counted(_i, CONFIG(.initial_objects = LFPOOL_NONE));
     lfpool_handle *old = handles_of(pool, take(pool, MANY), MANY);
@@ -151,7 +153,7 @@ static void try_value(lfpool *pool, lfpool_handle value)
         require_stale(pool, value);
 }
 
-TEST_EACH(any_64_bit_value_is_safe_as_a_handle, KINDS)
+TEST_EACH(any_64_bit_value_is_safe_as_a_handle, STORAGES)
 {
     lfpool *pool = make_counted(_i, CONFIG(.name = "enemies"));
     void **objects = take(pool, ROOMY_CAP);
@@ -169,7 +171,6 @@ TEST_EACH(any_64_bit_value_is_safe_as_a_handle, KINDS)
         try_value(pool, handles[i % (kept - 1)] ^ UINT64_C(1) << i % 64);
     }
     require_live(pool, 1, objects, kept);
-    give(pool, objects + kept - 1, 1);
     REQUIRE_EQ(stats_of(pool).retired, 0);
     lfpool_destroy(pool);
 }
@@ -208,13 +209,13 @@ static void disarm(void *bullet, void *context)
     ((struct bullet *)bullet)->damage = 0;
 }
 
-TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, KINDS)
+TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, STORAGES)
 {
     lfpool_config config = {.object_size = sizeof(struct bullet),
                             .prototype = &(struct bullet){1},
                             .reset = disarm,
                             .lifetime = 2};
-    lfpool *pool = make_pool(of_kind(_i, counting_misuse(config, &counts)));
+    lfpool *pool = make_entities(_i, counting_misuse(config, &counts));
     for (int round = 0; round < SCALED(10); round++) {
         counts.resets = 0;
         struct volley volley = {.bullets = {.pool = pool, .objects = take(pool, MANY)}};
@@ -230,23 +231,68 @@ TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, KINDS)
     lfpool_destroy(pool);
 }
 
-static void advance_or_cycle(size_t index, void *pool)
+/* A handle knows its pool */
+
+static const lfpool_config bullets = {.object_size = SIZE, .lifetime = 600};
+
+static void require_all_stale(lfpool *pool, const lfpool_handle *handles, size_t count)
 {
-    rendezvous();
-    for (int frame = 0; frame < 100; frame++) {
-        void **objects = take(pool, 300);
-        if (index == 0)
-            handles_of(pool, objects, 300);
-        give(pool, objects, 300);
-        if (index == 0)
-            REQUIRE_EQ(lfpool_advance(pool, 1), 300);
-    }
+    for (size_t i = 0; i < count; i++)
+        require_stale(pool, handles[i]);
 }
 
-TEST_EACH(advance_may_overlap_objects_without_handles, KINDS)
+/* The pools fill the same slots in the same frames. */
+static lfpool_handle *spawn_in_step(lfpool *one, lfpool *other)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = SIZE, .max_objects = 900)));
-    run_threads(3, advance_or_cycle, pool);
-    REQUIRE_EQ(stats_of(pool).releases, 90000);
-    REQUIRE_EQ(lfpool_destroy(pool), 0);
+    lfpool_handle *handles = scratch(MANY, sizeof *handles);
+    for (size_t i = 0; i < MANY; i++) {
+        handles[i] = take_handle(one);
+        take_one(other);
+        if (i % 10 == 9) {
+            lfpool_advance(one, 1);
+            lfpool_advance(other, 1);
+        }
+    }
+    return handles;
+}
+
+TEST_EACH(handle_of_another_pool_kills_nothing, STORAGES)
+{
+    lfpool *one = make_counted(_i, bullets), *other = make_counted(_i, bullets);
+    require_all_stale(other, spawn_in_step(one, other), MANY);
+    REQUIRE_EQ(lfpool_destroy(other), MANY);
+    lfpool_destroy(one);
+}
+
+TEST_EACH(handle_of_a_destroyed_pool_does_not_resolve_in_its_successor, STORAGES)
+{
+    lfpool_config config = with_storage(_i, bullets);
+    lfpool *pool = make_pool(config);
+    for (int level = 0; level < 10; level++) {
+        lfpool_handle *old = handles_of(pool, take(pool, MANY), MANY);
+        lfpool_destroy(pool);
+        pool = make_pool(config);
+        take(pool, MANY);
+        require_all_stale(pool, old, MANY);
+        lfpool_destroy(pool);
+        pool = make_pool(config);
+    }
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(small_integer_is_not_a_handle, STORAGES)
+{
+    lfpool *pool = make_counted(_i, bullets);
+    take(pool, MANY);
+    for (lfpool_handle small = 0; small < 100000; small++)
+        require_stale(pool, small);
+    REQUIRE_EQ(lfpool_destroy(pool), MANY);
+}
+
+TEST(handle_never_resolves_in_another_pool_of_its_prefab_set)
+{
+    lfpool_prefabs *prefabs = make_prefabs((lfpool_config[]){bullets, bullets}, 2);
+    lfpool *one = lfpool_prefabs_at(prefabs, 0), *other = lfpool_prefabs_at(prefabs, 1);
+    require_all_stale(other, spawn_in_step(one, other), MANY);
+    REQUIRE_EQ(lfpool_prefabs_destroy(prefabs), MANY + MANY);
 }

@@ -49,10 +49,9 @@ TEST_EACH(hooks_run_in_order_once_for_each_event, ROUTES)
     for (int round = 0; round < 2; round++) {
         void **objects = route_take(route, COUNT);
         REQUIRE_EQ(route_release_n(route, objects, COUNT), LFPOOL_OK);
+        lfpool_advance(route.pool, 1);
         REQUIRE_EQ(route_acquire_n(route, objects, COUNT), LFPOOL_OK);
-        handles_of(route.pool, objects, COUNT / 4);
-        route_give(route, objects, COUNT / 2);
-        REQUIRE_EQ(lfpool_advance(route.pool, 1), COUNT / 4);
+        route_recycle(route, objects, COUNT / 2);
         REQUIRE_EQ(lfpool_clear(route.pool), COUNT / 2);
         lfpool_trim(route.pool);
         REQUIRE_EQ(built, stats_of(route.pool).total);
@@ -76,15 +75,18 @@ TEST_EACH(activate_runs_after_the_prototype_copy, ROUTES)
         void *objects[2] = {route_acquire(route)};
         REQUIRE_EQ(route_acquire_n(route, &objects[1], 1), LFPOOL_OK);
         REQUIRE(*(int *)objects[0] == 42 && *(int *)objects[1] == 42);
-        route_give(route, objects, 2);
+        route_recycle(route, objects, 2);
     }
     lfpool_destroy(route.pool);
 }
 
+static enum kind own_kind;
+
 static void note_liveness(void *object, void *live)
 {
     lfpool_cursor cursor = lfpool_iterate(own, 0, 1);
-    *(bool *)live = lfpool_next(&cursor) == object;
+    *(bool *)live =
+        own_kind == ENTITY ? lfpool_handle_of(own, object) != 0 : lfpool_next(&cursor) == object;
 }
 
 TEST_EACH(object_is_live_in_activate_and_not_in_reset, ROUTES)
@@ -93,9 +95,10 @@ TEST_EACH(object_is_live_in_activate_and_not_in_reset, ROUTES)
     struct route route = open_route(_i, CONFIG(.object_size = 8, .activate = note_liveness,
                                                .reset = note_liveness, .context = &live));
     own = route.pool;
+    own_kind = kind_of_route(_i);
     void **objects = route_take(route, 1);
     REQUIRE(live);
-    route_give(route, objects, 1);
+    route_recycle(route, objects, 1);
     REQUIRE(!live);
     route_take(route, 1);
     REQUIRE_EQ(lfpool_clear(own), 1);
@@ -103,21 +106,20 @@ TEST_EACH(object_is_live_in_activate_and_not_in_reset, ROUTES)
     lfpool_destroy(own);
 }
 
-static void try_to_reach_self(void *object, void *resets)
+static void try_to_reach_self(void *object, void *counts)
 {
-    REQUIRE(++*(int *)resets == 1);
-    REQUIRE_EQ(lfpool_handle_of(own, object), 0);
+    REQUIRE_EQ(++((struct hook_counts *)counts)->resets, 1);
     REQUIRE_EQ(lfpool_release(own, object), LFPOOL_NOT_LIVE);
     REQUIRE(!lfpool_acquire(own));
 }
 
-TEST(object_is_not_reused_until_its_reset_returns)
+TEST_EACH(object_is_not_reused_until_its_reset_returns, KINDS)
 {
-    int resets = 0;
-    own = make_pool(
-        CONFIG(.object_size = 8, .max_objects = 1, .reset = try_to_reach_self, .context = &resets));
-    give(own, take(own, 1), 1);
-    REQUIRE(resets == 1);
+    struct hook_counts counts = {0};
+    lfpool_config config = {.object_size = 8, .max_objects = 1, .reset = try_to_reach_self};
+    own = make_pool(of_kind(_i, counting_misuse(config, &counts)));
+    recycle(own, take(own, 1), 1);
+    REQUIRE_EQ(counts.resets, 1);
     lfpool_destroy(own);
 }
 
@@ -143,10 +145,10 @@ static lfpool_config fallible(struct hook_counts *counts, size_t allowed)
     return config;
 }
 
-TEST_EACH(failed_construct_fails_create_and_undoes_the_rest, KINDS)
+TEST_EACH(failed_construct_fails_create_and_undoes_the_rest, VARIANTS)
 {
     struct hook_counts counts = {0};
-    lfpool_config config = of_kind(_i, fallible(&counts, 6));
+    lfpool_config config = of_variant(_i, fallible(&counts, 6));
     lfpool *pool;
     REQUIRE_EQ(lfpool_create(&config, &pool), LFPOOL_NO_MEMORY);
     REQUIRE(!pool);
@@ -199,18 +201,20 @@ static void release_child(void *object, void *pool)
     give(pool, &((struct parent *)object)->child, 1);
 }
 
-TEST_EACH(any_hook_may_use_another_pool, 2)
+TEST_EACH(any_hook_may_use_another_pool, 2 * KINDS)
 {
     enum { COUNT = 3000 };
+    bool per_slot = _i / KINDS;
     lfpool *children = make_pool(CONFIG(.object_size = 16));
-    lfpool_config config = _i ? CONFIG(.construct = construct_child, .destruct = release_child)
-                              : CONFIG(.activate = acquire_child, .reset = release_child);
+    lfpool_config config = per_slot
+                               ? CONFIG(.construct = construct_child, .destruct = release_child)
+                               : CONFIG(.activate = acquire_child, .reset = release_child);
     config.object_size = sizeof(struct parent);
     config.context = children;
-    lfpool *pool = make_pool(config);
-    give(pool, take(pool, COUNT), COUNT - 5);
+    lfpool *pool = make_pool(of_kind(_i % KINDS, config));
+    recycle(pool, take(pool, COUNT), COUNT - 5);
     lfpool_trim(pool);
-    REQUIRE_EQ(stats_of(children).in_use, _i ? stats_of(pool).total : 5);
+    REQUIRE_EQ(stats_of(children).in_use, per_slot ? stats_of(pool).total : 5);
     lfpool_destroy(pool);
     REQUIRE_EQ(lfpool_destroy(children), 0);
 }
@@ -249,9 +253,10 @@ TEST_EACH(activate_and_reset_may_use_their_own_pool, ROUTES)
     struct route route = open_chains(_i, &counts);
     void **heads = route_take(route, CHAINS);
     REQUIRE_EQ(route_release_n(route, heads, CHAINS), LFPOOL_OK);
+    lfpool_advance(own, 0);
     REQUIRE_EQ(route_acquire_n(route, heads, CHAINS), LFPOOL_OK);
     REQUIRE_EQ(stats_of(own).in_use, LINKS);
-    route_give(route, heads, CHAINS);
+    route_recycle(route, heads, CHAINS);
     REQUIRE_EQ(counts.resets, LINKS + LINKS);
     REQUIRE_EQ(lfpool_destroy(own), 0);
 }
@@ -300,16 +305,19 @@ static void meet_inside_hook(void *object, void *context)
     rendezvous();
 }
 
-static void run_both_hooks(size_t index, void *pool)
+/* An entity's reset waits for the advance. */
+static void run_hooks(size_t index, void *pool)
 {
     touch_pool(index, pool);
-    REQUIRE_EQ(hooks_on_this_thread, 2);
+    REQUIRE_EQ(hooks_on_this_thread, own_kind == ENTITY ? 1 : 2);
 }
 
-TEST_EACH(hooks_run_concurrently_on_the_calling_threads, KINDS)
+TEST_EACH(hooks_run_concurrently_on_the_calling_threads, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(
-        _i, CONFIG(.object_size = 8, .activate = meet_inside_hook, .reset = meet_inside_hook)));
-    run_threads(4, run_both_hooks, pool);
+    own_kind = _i % KINDS ? ENTITY : PLAIN;
+    lfpool *pool =
+        make_pool(of_variant(_i, CONFIG(.object_size = 8, .activate = meet_inside_hook,
+                                        .reset = own_kind == PLAIN ? meet_inside_hook : NULL)));
+    run_threads(4, run_hooks, pool);
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }

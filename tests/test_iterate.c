@@ -1,4 +1,5 @@
-/* Iteration over live objects. */
+/* Iteration over live objects, in both kinds of pool. test_entity.c has what only entities promise.
+ */
 #include "fixtures.h"
 
 enum { MANY = 6000 };
@@ -18,24 +19,25 @@ static bool is_empty(lfpool_cursor cursor)
     return !lfpool_next(&cursor);
 }
 
-TEST_EACH(parts_together_give_each_live_object_once, KINDS)
+TEST_EACH(parts_together_give_each_live_object_once, VARIANTS)
 {
     static const size_t counts[] = {0, 1, 2, 10, 63, 64, 65, 1025, MANY};
     lfpool_config config = tallies;
     config.initial_objects = LFPOOL_NONE;
-    lfpool *pool = make_pool(of_kind(_i, config));
+    lfpool *pool = make_pool(of_variant(_i, config));
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         void **objects = take(pool, counts[i]);
         require_live_in_any_parts(pool, objects, counts[i]);
-        give(pool, objects, counts[i]);
+        recycle(pool, objects, counts[i]);
     }
     lfpool_destroy(pool);
 }
 
-TEST(any_other_part_is_empty)
+TEST_EACH(any_other_part_is_empty, KINDS)
 {
-    lfpool *pool = make_pool(tallies);
+    lfpool *pool = make_pool(of_kind(_i, tallies));
     take(pool, MANY);
+    lfpool_advance(pool, 0);
     REQUIRE(is_empty(lfpool_iterate(pool, 0, 0)));
     REQUIRE(is_empty(lfpool_iterate(pool, 3, 3)));
     REQUIRE(is_empty(lfpool_iterate(pool, SIZE_MAX, 2)));
@@ -43,32 +45,22 @@ TEST(any_other_part_is_empty)
     lfpool_destroy(pool);
 }
 
-TEST(cursor_stays_at_its_end)
+TEST_EACH(cursor_stays_at_its_end, KINDS)
 {
-    lfpool *pool = make_pool(tallies);
+    lfpool *pool = make_pool(of_kind(_i, tallies));
     void *only = take_one(pool);
+    lfpool_advance(pool, 0);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     REQUIRE(lfpool_next(&cursor) == only);
     for (int i = 0; i < 3; i++)
-        REQUIRE(!lfpool_next(&cursor));
+        REQUIRE(!lfpool_next(&cursor) && !lfpool_next_run(&cursor, &(size_t){0}));
     lfpool_destroy(pool);
 }
 
-TEST_EACH(objects_with_handles_are_given_and_retired_ones_are_not, KINDS)
-{
-    lfpool *pool = make_pool(of_kind(_i, tallies));
-    void **objects = take(pool, MANY);
-    lfpool_handle *handles = handles_of(pool, objects, MANY / 2);
-    for (size_t i = 0; i < MANY / 4; i++)
-        REQUIRE_EQ(lfpool_release_after(pool, handles[2 * i], 1000), LFPOOL_OK);
-    require_live(pool, 2, objects, thin_out(pool, objects, MANY, 3));
-    lfpool_destroy(pool);
-}
-
-TEST_EACH(survivors_of_a_spike_are_found_through_advance_trim_and_regrowth, KINDS)
+TEST_EACH(survivors_of_a_spike_are_found_through_advance_trim_and_regrowth, VARIANTS)
 {
     enum { SPIKE = SCALED(100000) };
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 24, .max_objects = SPIKE)));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 24, .max_objects = SPIKE)));
     void **objects = take(pool, SPIKE);
     size_t count = thin_out(pool, objects, SPIKE, 4999);
     for (int phase = 0; phase < 4; phase++) {
@@ -93,21 +85,24 @@ TEST_EACH(loop_may_release_the_object_that_it_was_given, ROUTES)
 {
     struct route route = open_route(_i, tallies);
     route_take(route, MANY);
+    lfpool_advance(route.pool, 0);
     lfpool_cursor cursor = lfpool_iterate(route.pool, 0, 1);
     for (void *object; (object = lfpool_next(&cursor));)
         route_give(route, &object, 1);
+    lfpool_advance(route.pool, 0);
     REQUIRE_EQ(stats_of(route.pool).releases, MANY);
     REQUIRE_EQ(lfpool_destroy(route.pool), 0);
 }
 
-TEST_EACH(loop_may_retire_any_object, KINDS)
+TEST_EACH(loop_may_retire_any_object, STORAGES)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = sizeof(lfpool_handle))));
+    lfpool *pool = make_entities(_i, CONFIG(.object_size = sizeof(lfpool_handle)));
     void **objects = take(pool, MANY);
     lfpool_handle *handles = handles_of(pool, objects, MANY);
     /* The objects are rivals in pairs, and whichever is given first retires the other. */
     for (size_t i = 0; i < MANY; i++)
         *(lfpool_handle *)objects[i] = handles[MANY - 1 - i];
+    lfpool_advance(pool, 0);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     for (lfpool_handle *rival; (rival = lfpool_next(&cursor));)
         REQUIRE_EQ(lfpool_retire(pool, *rival), LFPOOL_OK);
@@ -121,9 +116,9 @@ static void require_one_visit_each(void *const *objects, size_t count)
         REQUIRE_EQ(*(unsigned *)objects[i], 1);
 }
 
-TEST_EACH(object_acquired_by_the_loop_is_given_at_most_once, KINDS)
+TEST_EACH(object_acquired_by_the_loop_is_given_at_most_once, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, tallies));
+    lfpool *pool = make_pool(of_variant(_i, tallies));
     void **objects = take(pool, MANY);
     size_t count = thin_out(pool, objects, MANY, 2), spawned = 0;
     for (size_t part = 0; part < 3; part++) {
@@ -140,38 +135,20 @@ TEST_EACH(object_acquired_by_the_loop_is_given_at_most_once, KINDS)
 
 enum { PARTS = 3 };
 
-/* What each part gave. Nothing orders a new object's bytes for a loop, so it lists addresses. */
-struct census {
-    lfpool *pool;
-    void **given[PARTS];
-    size_t counts[PARTS];
-};
-
-static void list_part_or_spawn(size_t index, void *context)
+static void visit_part(size_t part, void *pool)
 {
-    struct census *census = context;
+    lfpool_cursor cursor = lfpool_iterate(pool, part, PARTS);
     rendezvous();
-    if (index == PARTS) {
-        take(census->pool, ROOMY_CAP - MANY);
-        return;
-    }
-    census->given[index] = scratch(ROOMY_CAP, sizeof(void *));
-    lfpool_cursor cursor = lfpool_iterate(census->pool, index, PARTS);
-    for (void *object; (object = lfpool_next(&cursor));)
-        census->given[index][census->counts[index]++] = object;
+    for (int *visits; (visits = lfpool_next(&cursor));)
+        ++*visits;
 }
 
-TEST_EACH(parts_may_run_in_parallel_beside_acquires_that_grow_the_pool, KINDS)
+TEST_EACH(parts_may_run_in_parallel, VARIANTS)
 {
-    for (int round = 0; round < 5; round++) {
-        struct census census = {.pool = make_pool(of_kind(_i, tallies))};
-        void **objects = take(census.pool, MANY);
-        size_t count = thin_out(census.pool, objects, MANY, 2);
-        run_threads(PARTS + 1, list_part_or_spawn, &census);
-        for (size_t part = 0; part < PARTS; part++)
-            for (size_t i = 0; i < census.counts[part]; i++)
-                REQUIRE(++*(int *)census.given[part][i] == 1);
-        require_one_visit_each(objects, count);
-        lfpool_destroy(census.pool);
-    }
+    lfpool *pool = make_pool(of_variant(_i, tallies));
+    void **objects = take(pool, MANY);
+    size_t count = thin_out(pool, objects, MANY, 2);
+    run_threads(PARTS, visit_part, pool);
+    require_one_visit_each(objects, count);
+    lfpool_destroy(pool);
 }

@@ -9,13 +9,15 @@
 enum { SIZE = 64, HELD = 10 };
 
 static struct hook_counts counts;
+static enum kind watched_kind;
 
 /* Each route, with and without the hooks that take a release off the fast path. */
-enum { VARIANTS = 2 * ROUTES };
+enum { CASES = 2 * ROUTES };
 
 static struct route open_watched(int variant)
 {
     lfpool_config config = {.object_size = SIZE, .initial_objects = HELD};
+    watched_kind = kind_of_route(variant);
     return open_route(variant % ROUTES, variant < ROUTES ? counting_misuse(config, &counts)
                                                          : counting_hooks(config, &counts));
 }
@@ -40,10 +42,11 @@ static void require_foreign(struct route route, void *address)
 {
     require_refused(route, address, LFPOOL_FOREIGN);
     REQUIRE(!lfpool_owns(route.pool, address));
-    REQUIRE_EQ(lfpool_handle_of(route.pool, address), 0);
+    if (watched_kind == ENTITY)
+        REQUIRE_EQ(lfpool_handle_of(route.pool, address), 0);
 }
 
-TEST_EACH(stack_heap_and_static_addresses_are_refused, VARIANTS)
+TEST_EACH(stack_heap_and_static_addresses_are_refused, CASES)
 {
     /* Each lies just after a copy of what could mark an object as live. */
     static uint64_t in_static[] = {1, 1, 1};
@@ -61,7 +64,7 @@ TEST_EACH(stack_heap_and_static_addresses_are_refused, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(interior_addresses_are_refused, VARIANTS)
+TEST_EACH(interior_addresses_are_refused, CASES)
 {
     struct route route = open_watched(_i);
     void **held = route_take(route, HELD);
@@ -79,7 +82,7 @@ TEST_EACH(interior_addresses_are_refused, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(another_pools_objects_are_refused, VARIANTS)
+TEST_EACH(another_pools_objects_are_refused, CASES)
 {
     struct route route = open_watched(_i), other = open_watched(_i);
     route_take(route, 1);
@@ -91,7 +94,7 @@ TEST_EACH(another_pools_objects_are_refused, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(unreadable_addresses_are_refused, VARIANTS)
+TEST_EACH(unreadable_addresses_are_refused, CASES)
 {
     struct route route = open_watched(_i);
     route_take(route, 1);
@@ -106,7 +109,7 @@ TEST_EACH(unreadable_addresses_are_refused, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(places_where_slots_could_be_built_are_refused, VARIANTS)
+TEST_EACH(places_where_slots_could_be_built_are_refused, CASES)
 {
     struct route route = open_watched(_i);
     void **held = route_take(route, HELD);
@@ -124,13 +127,13 @@ TEST_EACH(places_where_slots_could_be_built_are_refused, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(second_release_is_refused_through_any_cache, VARIANTS)
+TEST_EACH(second_release_is_refused_through_any_cache, CASES)
 {
     enum { COUNT = 3000 };
     struct route route = open_watched(_i), other = route_to(route.pool, true);
     route_take(other, 1);
     void **objects = route_take(route, COUNT);
-    route_give(route, objects, COUNT);
+    route_recycle(route, objects, COUNT);
     for (size_t i = 0; i < COUNT; i += 7) {
         require_refused(route, objects[i], LFPOOL_NOT_LIVE);
         require_refused(other, objects[i], LFPOOL_NOT_LIVE);
@@ -139,19 +142,18 @@ TEST_EACH(second_release_is_refused_through_any_cache, VARIANTS)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(release_after_advance_or_clear_is_refused, VARIANTS)
+TEST_EACH(release_after_advance_or_clear_is_refused, CASES)
 {
     struct route route = open_watched(_i);
     void **held = route_take(route, 2);
-    REQUIRE_EQ(lfpool_retire(route.pool, lfpool_handle_of(route.pool, held[0])), LFPOOL_OK);
-    REQUIRE_EQ(lfpool_advance(route.pool, 0), 1);
+    route_recycle(route, held, 1);
     require_refused(route, held[0], LFPOOL_NOT_LIVE);
     REQUIRE_EQ(lfpool_clear(route.pool), 1);
     require_refused(route, held[1], LFPOOL_NOT_LIVE);
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(release_n_releases_the_good_entries_and_returns_the_first_error, VARIANTS)
+TEST_EACH(release_n_releases_the_good_entries_and_returns_the_first_error, CASES)
 {
     struct route route = open_watched(_i);
     void **held = route_take(route, 5);
@@ -161,20 +163,39 @@ TEST_EACH(release_n_releases_the_good_entries_and_returns_the_first_error, VARIA
     REQUIRE_EQ(route_release_n(route, repeat_first, COUNT_OF(repeat_first)), LFPOOL_NOT_LIVE);
     require_live(route.pool, 1, &held[4], 1);
     REQUIRE_EQ(stats_of(route.pool).releases, 4);
-    REQUIRE_EQ(stats_of(route.pool).refused_releases, 4);
-    REQUIRE_EQ(counts.misuses, 4);
+    /* To retire an entity twice is no misuse. */
+    REQUIRE_EQ(counts.misuses, watched_kind == ENTITY ? 2 : 4);
+    REQUIRE_EQ(stats_of(route.pool).refused_releases, counts.misuses);
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(misuse_is_counted_without_a_hook_and_as_a_first_use, ROUTES)
+TEST_EACH(without_a_hook_only_a_pools_first_misuse_writes_a_line_to_stderr, ROUTES)
 {
-    struct route route = open_route(_i, CONFIG(.object_size = SIZE));
-    REQUIRE_EQ(route_release(route, &route), LFPOOL_FOREIGN);
-    REQUIRE_EQ(stats_of(route.pool).refused_releases, 1);
+    for (int pools = 0; pools < 2; pools++) {
+        struct route route =
+            open_route(_i, CONFIG(.name = "bullets\n%s\x1b[2J", .object_size = SIZE));
+        capture_stderr();
+        for (int i = 0; i < 3; i++)
+            route_release(route, &route);
+        const char *text = captured_stderr();
+        REQUIRE(strstr(text, "bullets") && strstr(text, lfpool_result_string(LFPOOL_FOREIGN)));
+        REQUIRE(strchr(text, '\n') == text + strlen(text) - 1 && !strchr(text, '\x1b'));
+        REQUIRE_EQ(stats_of(route.pool).refused_releases, 3);
+        lfpool_destroy(route.pool);
+    }
+}
+
+TEST_EACH(with_a_hook_misuse_writes_nothing_to_stderr, CASES)
+{
+    struct route route = open_watched(_i);
+    capture_stderr();
+    route_release(route, &route);
+    ck_assert_str_eq(captured_stderr(), "");
+    REQUIRE_EQ(counts.misuses, 1);
     lfpool_destroy(route.pool);
 }
 
-/* Racing double releases */
+/* Racing double releases in a plain pool */
 
 enum { RACED = 64 };
 
@@ -185,10 +206,10 @@ struct race {
 };
 
 /* Each racer has a cache that is in use, and all of the pool's objects are live. */
-static struct race start_race(int kind)
+static struct race start_race(int storage)
 {
     lfpool_config config = {.object_size = SIZE, .initial_objects = RACED, .max_objects = RACED};
-    lfpool *pool = make_pool(of_kind(kind, counting_misuse(config, &counts)));
+    lfpool *pool = make_pool(with_storage(storage, counting_misuse(config, &counts)));
     struct race race = {.routes = {route_to(pool, true), route_to(pool, true)}};
     race.objects = route_take(race.routes[0], RACED);
     route_give(race.routes[1], race.objects, 1);
@@ -227,7 +248,7 @@ static void release_all(size_t racer, void *context)
     race->accepted[racer] = accepted;
 }
 
-TEST_EACH(racing_releases_leave_each_object_one_owner, KINDS)
+TEST_EACH(racing_releases_leave_each_object_one_owner, STORAGES)
 {
     for (int round = 0; round < SCALED(60); round++) {
         struct race race = start_race(_i);
@@ -257,9 +278,9 @@ static void release_as_rival(int signal)
     paused.accepted[1] = route_release(paused.routes[1], paused.objects[0]) == LFPOOL_OK;
 }
 
-static void release_twice_at_once(int kind)
+static void release_twice_at_once(int storage)
 {
-    paused = start_race(kind);
+    paused = start_race(storage);
     REQUIRE(sigaction(SIGSEGV, &(struct sigaction){.sa_handler = release_as_rival}, NULL) == 0);
     protect_first_object(PROT_READ);
     route_release(paused.routes[0], paused.objects[0]);
@@ -273,14 +294,14 @@ TEST_EACH(release_overtaken_by_its_rival_leaves_one_owner, BUFFERED)
     require_one_owner_each(&paused, 1);
 }
 
-TEST_EACH(clear_and_trim_count_a_duplicate_that_they_find, 2)
+TEST_EACH(duplicate_is_counted_once_though_clear_or_trim_comes_first, 2)
 {
     release_twice_at_once(CAPPED);
     lfpool *pool = paused.routes[0].pool;
     REQUIRE_EQ((_i ? lfpool_trim : lfpool_clear)(pool), 0);
-    REQUIRE_EQ(stats_of(pool).refused_releases, 1);
     require_live(pool, 1, take(pool, RACED), RACED);
     REQUIRE(!lfpool_acquire(pool));
+    REQUIRE_EQ(stats_of(pool).refused_releases, 1);
     REQUIRE_EQ(stats_of(pool).in_use, RACED);
     lfpool_destroy(pool);
 }

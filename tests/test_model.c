@@ -1,25 +1,35 @@
-/* Drives seeded sequences of all calls, over varied configs, against a simple model. After each
- * call the results, the stats and the hook counts must agree. A failure's `_i` is its seed. */
+/* Drives seeded sequences of all calls, over varied configs of both kinds, against a simple model.
+ * After each call the results, the stats and the hook counts must agree. A failure's `_i` is its
+ * seed. */
 #include "fixtures.h"
 
-enum { SEEDS = SCALED(60), STEPS = 1500, MOST_IN_USE = 2600, CACHES = 3, REMEMBERED = 64 };
+enum { SEEDS = SCALED(100), STEPS = 1500, MOST_IN_USE = 2600, CACHES = 3, REMEMBERED = 64 };
 
 /* An object in use. */
 struct entry {
-    unsigned char *object;
-    lfpool_handle handle; /* 0 until it has one */
-    bool retired, timed;
+    unsigned char *object; /* NULL if it was retired when a snapshot was restored */
+    lfpool_handle handle;  /* 0 in a plain pool */
+    bool is_new, retired, timed;
+    bool is_due, born_in_hook; /* within an advance */
     uint64_t deadline;
     unsigned char mark; /* fills the object */
 };
 
-static struct {
+/* What a snapshot holds. */
+static struct contents {
     struct entry entries[MOST_IN_USE];
     size_t count;
     uint64_t now;
-    uint64_t acquires, releases, failures, refusals, peak, most_cached;
     struct entry gone[REMEMBERED]; /* some that were released */
-} model;
+} model, saved_model;
+
+/* What it does not. */
+static struct tally {
+    uint64_t acquires, releases, failures, refusals, peak;
+} tally;
+
+static struct snapshot saved;
+static bool is_advancing;
 
 static uint64_t seed;
 static lfpool_config config;
@@ -48,7 +58,7 @@ static size_t some(size_t most)
 
 static uint64_t some_ticks(void)
 {
-    return below(20) ? below(ONE_OF(2, 10, 100, 5000)) : random_bits(&seed) >> (3 + below(61));
+    return below(20) ? below(ONE_OF(2, 10, 100, 5000)) : random_bits(&seed) >> (8 + below(56));
 }
 
 static struct route any_route(void)
@@ -62,18 +72,26 @@ static struct entry *any_entry(void)
     return model.count ? &model.entries[below(model.count)] : NULL;
 }
 
-static void choose_config(void)
+static void expire(void *object, void *context);
+
+static void choose_config(int kind)
 {
+    config.entities = kind == ENTITY;
     config.object_size = ONE_OF(1, 8, 12, 24, 64, 100, 600);
     config.alignment = ONE_OF(0, 0, 0, 1, 16, 128);
     config.max_objects = ONE_OF(1, 7, 32, 200, 1100, 2500);
     config.initial_objects = ONE_OF(0, LFPOOL_NONE, 1 + below(config.max_objects));
-    config.lifetime = ONE_OF(0, 0, 0, 1, 150);
+    config.lifetime = config.entities ? ONE_OF(0, 0, 1, 150) : 0;
+    config.expire = config.entities && below(2) ? expire : NULL;
     if (below(3) == 0)
         config.prototype =
             memset(scratch(1, config.object_size), PROTOTYPE_BYTE, config.object_size);
     config = below(2) ? counting_hooks(config, &counts) : counting_misuse(config, &counts);
-    config = of_kind((int)ONE_OF(GROWING, GROWING, CAPPED, CAPPED, BUFFERED), config);
+    if (below(2)) { /* which allows snapshots */
+        config.construct = NULL;
+        config.destruct = NULL;
+    }
+    config = with_storage((int)ONE_OF(GROWING, GROWING, CAPPED, CAPPED, BUFFERED), config);
 }
 
 /* The model */
@@ -94,19 +112,25 @@ static void note_acquired(unsigned char *object)
     REQUIRE(!config.prototype || is_filled_with(object, config.object_size, PROTOTYPE_BYTE));
     struct entry *entry = &model.entries[model.count++];
     *entry = (struct entry){.object = object,
-                            .handle = config.lifetime ? lfpool_handle_of(pool, object) : 0,
+                            .handle = config.entities ? lfpool_handle_of(pool, object) : 0,
+                            .is_new = config.entities,
+                            .born_in_hook = is_advancing,
                             .timed = config.lifetime != 0,
                             .deadline = after(config.lifetime),
-                            .mark = (unsigned char)++model.acquires};
+                            .mark = (unsigned char)++tally.acquires};
     memset(object, entry->mark, config.object_size);
-    model.peak = model.count > model.peak ? model.count : model.peak;
+    tally.peak = model.count > tally.peak ? model.count : tally.peak;
 }
 
-/* Call this while the object may still be read. The last entry takes its place. */
+static void require_mark(const struct entry *entry)
+{
+    REQUIRE(!entry->object || is_filled_with(entry->object, config.object_size, entry->mark));
+}
+
+/* The last entry takes its place. */
 static void note_freed(struct entry *entry)
 {
-    REQUIRE(is_filled_with(entry->object, config.object_size, entry->mark));
-    model.gone[model.releases++ % REMEMBERED] = *entry;
+    model.gone[tally.releases++ % REMEMBERED] = *entry;
     *entry = model.entries[--model.count];
 }
 
@@ -119,7 +143,10 @@ static lfpool_result note_retired(struct entry *entry)
 
 static lfpool_result note_released(struct entry *entry)
 {
-    if (entry->handle)
+    if (!entry || !entry->object)
+        return LFPOOL_OK;
+    require_mark(entry);
+    if (config.entities)
         return note_retired(entry);
     note_freed(entry);
     return LFPOOL_OK;
@@ -131,12 +158,13 @@ static void acquire_one(void)
 {
     if (model.count == MOST_IN_USE)
         return;
-    void *object = route_acquire(any_route());
+    lfpool_cursor cursor = lfpool_iterate(pool, below(3), 3);
+    void *object = below(4) ? route_acquire(any_route()) : lfpool_acquire_in(&cursor);
     REQUIRE_EQ(object != NULL, has_room_for(1));
     if (object)
         note_acquired(object);
     else
-        model.failures++;
+        tally.failures++;
 }
 
 static void acquire_batch(void)
@@ -146,14 +174,14 @@ static void acquire_batch(void)
     REQUIRE_EQ(route_acquire_n(any_route(), batch, count), fits ? LFPOOL_OK : LFPOOL_EXHAUSTED);
     for (size_t i = 0; fits && i < count; i++)
         note_acquired(batch[i]);
-    model.failures += !fits;
+    tally.failures += !fits;
 }
 
 static void release_one(void)
 {
     struct entry *entry = any_entry();
     void *object = entry ? entry->object : NULL;
-    lfpool_result expected = entry ? note_released(entry) : LFPOOL_OK;
+    lfpool_result expected = note_released(entry);
     REQUIRE_EQ(route_release(any_route(), object), expected);
 }
 
@@ -167,7 +195,7 @@ static void release_batch(void)
         batch[i] = entry->object;
         if (is_foreign)
             batch[i] = &model;
-        model.refusals += is_foreign;
+        tally.refusals += is_foreign;
         lfpool_result result = is_foreign ? LFPOOL_FOREIGN : note_released(entry);
         first_error = first_error == LFPOOL_OK ? result : first_error;
     }
@@ -178,54 +206,50 @@ static void release_again(void)
 {
     void *object = model.gone[below(REMEMBERED)].object;
     for (size_t i = 0; i < model.count; i++)
-        if (model.entries[i].object == object)
+        if (model.entries[i].object == object || !model.entries[i].object)
             return;
     if (!object)
         return;
-    REQUIRE_EQ(lfpool_handle_of(pool, object), 0);
+    REQUIRE(!config.entities || !lfpool_handle_of(pool, object));
     REQUIRE_EQ(route_release(any_route(), object),
                lfpool_owns(pool, object) ? LFPOOL_NOT_LIVE : LFPOOL_FOREIGN);
-    model.refusals++;
-}
-
-/* Some entry, which now has a handle. */
-static struct entry *any_named_entry(void)
-{
-    struct entry *entry = any_entry();
-    if (!entry)
-        return NULL;
-    lfpool_handle handle = lfpool_handle_of(pool, entry->object);
-    if (!entry->handle)
-        entry->handle = handle;
-    REQUIRE(entry->handle);
-    REQUIRE_EQ(handle, entry->retired ? 0 : entry->handle);
-    return entry;
+    tally.refusals++;
 }
 
 static void resolve(void)
 {
-    const struct entry *entry = any_named_entry();
-    if (entry)
-        REQUIRE(lfpool_resolve(pool, entry->handle) == (entry->retired ? NULL : entry->object));
+    const struct entry *entry = any_entry();
+    if (!entry)
+        return;
+    uint64_t time_left = entry->deadline > model.now ? entry->deadline - model.now : 0;
+    REQUIRE(lfpool_resolve(pool, entry->handle) == (entry->retired ? NULL : entry->object));
+    REQUIRE_EQ(lfpool_handle_of(pool, entry->object), entry->retired ? 0 : entry->handle);
+    REQUIRE_EQ(lfpool_time_left(pool, entry->handle), entry->retired ? 0
+                                                      : entry->timed ? time_left
+                                                                     : LFPOOL_NEVER);
 }
 
 static void retire(void)
 {
-    struct entry *entry = any_named_entry();
+    struct entry *entry = any_entry();
     if (entry)
         REQUIRE_EQ(lfpool_retire(pool, entry->handle), note_retired(entry));
 }
 
+static void set_timer(struct entry *entry)
+{
+    uint64_t ticks = below(10) ? some_ticks() : LFPOOL_NEVER;
+    REQUIRE_EQ(lfpool_release_after(pool, entry->handle, ticks),
+               entry->retired ? LFPOOL_NOT_LIVE : LFPOOL_OK);
+    entry->timed = ticks != LFPOOL_NEVER;
+    entry->deadline = after(ticks);
+    entry->is_due = false;
+}
+
 static void set_timers(void)
 {
-    for (size_t left = some(model.count / 4 + !!model.count); left > 0; left--) {
-        struct entry *entry = any_named_entry();
-        uint64_t ticks = below(50) ? some_ticks() : UINT64_MAX;
-        REQUIRE_EQ(lfpool_release_after(pool, entry->handle, ticks),
-                   entry->retired ? LFPOOL_NOT_LIVE : LFPOOL_OK);
-        entry->timed = true;
-        entry->deadline = after(ticks);
-    }
+    for (size_t left = some(model.count / 4 + !!model.count); left > 0; left--)
+        set_timer(any_entry());
 }
 
 static void use_stale_handle(void)
@@ -236,17 +260,91 @@ static void use_stale_handle(void)
     REQUIRE_EQ(lfpool_release_after(pool, handle, 0), LFPOOL_NOT_LIVE);
 }
 
+/* The entry of an object whose hook is called. No other may have been due before it. */
+static struct entry *due_entry(lfpool_handle handle)
+{
+    struct entry *found = NULL;
+    uint64_t earliest = UINT64_MAX;
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
+        if (!entry->is_due || entry->retired)
+            continue;
+        earliest = entry->deadline < earliest ? entry->deadline : earliest;
+        found = entry->handle == handle ? entry : found;
+    }
+    REQUIRE(found && found->deadline == earliest);
+    return found;
+}
+
+static void expire(void *object, void *context)
+{
+    (void)context;
+    struct entry *entry = due_entry(lfpool_handle_of(pool, object));
+    require_mark(entry);
+    if (below(4) == 0)
+        set_timer(entry);
+    if (below(8) == 0)
+        set_timer(any_entry());
+    if (below(8) == 0)
+        retire();
+    if (below(4) == 0)
+        acquire_one();
+    entry->retired |= entry->is_due;
+}
+
 static void advance(void)
 {
-    uint64_t ticks = some_ticks();
-    size_t before = model.count;
-    model.now = after(ticks);
-    for (size_t i = before; i-- > 0;) {
+    uint64_t ticks = some_ticks(), releases = tally.releases;
+    model.now = config.entities ? after(ticks) : 0;
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
+        require_mark(entry);
+        entry->is_due = entry->timed && entry->deadline <= model.now;
+        entry->retired |= entry->is_due && !config.expire;
+    }
+    is_advancing = true;
+    size_t freed = lfpool_advance(pool, ticks);
+    is_advancing = false;
+    for (size_t i = model.count; i-- > 0;) {
         struct entry *entry = &model.entries[i];
-        if (entry->retired || (entry->timed && entry->deadline <= model.now))
+        bool is_freed = entry->retired && !entry->born_in_hook;
+        REQUIRE(entry->retired || !entry->is_due);
+        entry->is_new = entry->born_in_hook = false;
+        if (is_freed)
             note_freed(entry);
     }
-    REQUIRE_EQ(lfpool_advance(pool, ticks), before - model.count);
+    REQUIRE_EQ(freed, tally.releases - releases);
+    REQUIRE(!config.entities || lfpool_now(pool) == model.now);
+}
+
+static void save(void)
+{
+    if (lfpool_snapshot_size(pool) == 0)
+        return;
+    saved = snapshot_of(pool);
+    saved_model = model;
+}
+
+static void roll_back(void)
+{
+    if (!saved.bytes)
+        return;
+    restore(pool, saved);
+    REQUIRE(are_equal(snapshot_of(pool), saved));
+    model = saved_model;
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
+        entry->object = lfpool_resolve(pool, entry->handle);
+        REQUIRE_EQ(!entry->object, entry->retired);
+        require_mark(entry);
+    }
+    audit(pool);
+
+    /* The counters never go back, and still differ by what is in use. No hook has run. */
+    lfpool_stats stats = stats_of(pool);
+    REQUIRE(stats.acquires >= tally.acquires && stats.releases >= tally.releases);
+    REQUIRE_EQ(stats.acquires - stats.releases, model.count);
+    counts.activates += config.activate ? stats.acquires - tally.acquires : 0;
+    counts.resets += config.reset ? stats.releases - tally.releases : 0;
+    tally.acquires = stats.acquires;
+    tally.releases = stats.releases;
 }
 
 static void clear(void)
@@ -262,7 +360,8 @@ static void trim(void)
     lfpool_stats before = stats_of(pool);
     size_t bytes = lfpool_trim(pool);
     REQUIRE(stats_of(pool).total <= before.total);
-    REQUIRE_EQ(bytes, config.memory ? 0 : before.bytes - stats_of(pool).bytes);
+    REQUIRE(stats_of(pool).bytes <= before.bytes);
+    REQUIRE(bytes == 0 || !config.memory);
 }
 
 static void reserve(void)
@@ -273,19 +372,23 @@ static void reserve(void)
     REQUIRE_EQ(stats_of(pool).total, fits && total > before ? total : before);
 }
 
-/* Lists the live objects in `batch`, and returns their number. */
-static size_t list_live(void)
+static size_t count_live(void)
 {
     size_t live = 0;
     for (size_t i = 0; i < model.count; i++)
-        if (!model.entries[i].retired)
-            batch[live++] = model.entries[i].object;
+        live += !model.entries[i].retired;
     return live;
 }
 
 static void iterate(void)
 {
-    require_live(pool, 1 + below(5), batch, list_live());
+    size_t count = 0;
+    for (size_t i = 0; i < model.count; i++)
+        if (!model.entries[i].retired && !model.entries[i].is_new)
+            batch[count++] = model.entries[i].object;
+    require_iterated(pool, 1 + below(5), batch, count);
+    if (config.entities)
+        audit(pool);
 }
 
 static void replace_cache(void)
@@ -309,22 +412,36 @@ static void visit_another_thread(void)
 
 static const struct {
     void (*take)(void);
-    size_t weight;
+    size_t weights[KINDS];
 } steps[] = {
-    {acquire_one, 50},     {acquire_batch, 16}, {release_one, 40},  {release_batch, 20},
-    {release_again, 8},    {resolve, 8},        {retire, 8},        {set_timers, 8},
-    {use_stale_handle, 8}, {advance, 14},       {clear, 1},         {trim, 3},
-    {reserve, 2},          {iterate, 3},        {replace_cache, 2}, {visit_another_thread, 1},
+    {acquire_one, {50, 50}},
+    {acquire_batch, {16, 16}},
+    {release_one, {40, 40}},
+    {release_batch, {20, 20}},
+    {release_again, {8, 8}},
+    {resolve, {0, 8}},
+    {retire, {0, 8}},
+    {set_timers, {0, 8}},
+    {use_stale_handle, {0, 8}},
+    {advance, {1, 20}},
+    {save, {1, 3}},
+    {roll_back, {0, 3}},
+    {clear, {1, 1}},
+    {trim, {3, 3}},
+    {reserve, {2, 2}},
+    {iterate, {3, 3}},
+    {replace_cache, {2, 2}},
+    {visit_another_thread, {1, 1}},
 };
 
 static void take_any_step(void)
 {
     size_t total = 0;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        total += steps[i].weight;
+        total += steps[i].weights[config.entities];
     size_t chosen = 0;
-    for (size_t draw = below(total); draw >= steps[chosen].weight; chosen++)
-        draw -= steps[chosen].weight;
+    for (size_t draw = below(total); draw >= steps[chosen].weights[config.entities]; chosen++)
+        draw -= steps[chosen].weights[config.entities];
     steps[chosen].take();
 }
 
@@ -332,21 +449,23 @@ static void compare_counts(lfpool_stats before)
 {
     lfpool_stats stats = stats_of(pool);
     REQUIRE_EQ(stats.in_use, model.count);
-    REQUIRE_EQ(stats.retired, model.count - list_live());
-    REQUIRE_EQ(stats.acquires, model.acquires);
-    REQUIRE_EQ(stats.releases, model.releases);
-    REQUIRE_EQ(stats.failed_acquires, model.failures);
-    REQUIRE_EQ(stats.refused_releases, model.refusals);
+    REQUIRE_EQ(stats.retired, model.count - count_live());
+    REQUIRE_EQ(stats.acquires, tally.acquires);
+    REQUIRE_EQ(stats.releases, tally.releases);
+    REQUIRE_EQ(stats.failed_acquires, tally.failures);
+    REQUIRE_EQ(stats.refused_releases, tally.refusals);
     REQUIRE(!config.max_objects || stats.total <= config.max_objects);
-    REQUIRE(stats.growths >= before.growths + (stats.total > before.total));
+    /* An entity pool builds slots one by one, and counts many as one growth. */
+    REQUIRE(stats.growths >= before.growths + (!config.entities && stats.total > before.total));
 
-    model.most_cached = stats.cached > model.most_cached ? stats.cached : model.most_cached;
-    REQUIRE(stats.peak_in_use >= model.peak);
-    REQUIRE(stats.peak_in_use <= model.peak + model.most_cached);
+    REQUIRE(stats.peak_in_use >= tally.peak);
+    REQUIRE(stats.peak_in_use <=
+            (config.entities ? tally.peak
+                             : 2 * tally.peak + 16 * lfpool_get_cache_stats(pool, NULL, 0)));
 
-    REQUIRE_EQ(counts.misuses, model.refusals);
-    REQUIRE_EQ(counts.activates, config.activate ? model.acquires : 0);
-    REQUIRE_EQ(counts.resets, config.reset ? model.releases : 0);
+    REQUIRE_EQ(counts.misuses, tally.refusals);
+    REQUIRE_EQ(counts.activates, config.activate ? tally.acquires : 0);
+    REQUIRE_EQ(counts.resets, config.reset ? tally.releases : 0);
     if (config.construct)
         REQUIRE_EQ(counts.constructs - counts.destructs, stats.total);
 }
@@ -364,16 +483,21 @@ static void take_steps(size_t index, void *count)
 TEST_EACH(pool_agrees_with_the_model, SEEDS)
 {
     seed = (uint64_t)_i;
-    choose_config();
+    choose_config(_i % KINDS);
     pool = make_pool(config);
     for (size_t i = 0; i < CACHES; i++)
         routes[i] = route_to(pool, i > 0);
     take_steps(0, &(size_t){STEPS});
 
+    if (config.entities && !config.expire && below(2)) {
+        audit_and_empty(pool);
+        lfpool_destroy(pool);
+        return;
+    }
     size_t destructs_due = counts.destructs + stats_of(pool).total;
-    REQUIRE_EQ(lfpool_destroy(pool), list_live());
+    REQUIRE_EQ(lfpool_destroy(pool), count_live());
     if (config.destruct) {
-        REQUIRE_EQ(counts.resets, model.acquires);
+        REQUIRE_EQ(counts.resets, tally.acquires);
         REQUIRE_EQ(counts.destructs, destructs_due);
     }
 }

@@ -3,11 +3,11 @@
 
 enum { SIZE = 48, MANY = 5000 };
 
-static const lfpool_config plain = {.object_size = SIZE};
+static const lfpool_config basic = {.object_size = SIZE};
 
 TEST_EACH(new_slots_are_zeroed, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     void **objects = route_take(route, MANY);
     for (size_t i = 0; i < MANY; i++)
         REQUIRE(is_filled_with(objects[i], SIZE, 0));
@@ -16,13 +16,13 @@ TEST_EACH(new_slots_are_zeroed, ROUTES)
 
 TEST_EACH(released_objects_are_reused_before_the_pool_grows, ROUTES)
 {
-    struct route route = open_route(_i, plain);
-    route_give(route, route_take(route, MANY), MANY);
+    struct route route = open_route(_i, basic);
+    route_recycle(route, route_take(route, MANY), MANY);
     size_t total = stats_of(route.pool).total;
     for (int round = 0; round < 3; round++) {
         void **objects = route_take(route, total);
         require_distinct(objects, total);
-        route_give(route, objects, total);
+        route_recycle(route, objects, total);
     }
     REQUIRE_EQ(stats_of(route.pool).total, total);
     lfpool_destroy(route.pool);
@@ -30,7 +30,7 @@ TEST_EACH(released_objects_are_reused_before_the_pool_grows, ROUTES)
 
 TEST_EACH(objects_stay_put_while_the_pool_grows, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     void *first = route_take(route, 1)[0];
     memset(first, 0x5c, SIZE);
     route_take(route, ROOMY_CAP - 1);
@@ -45,15 +45,17 @@ TEST_EACH(pool_never_writes_into_an_object, ROUTES)
     void **objects = route_take(route, MANY);
     for (size_t i = 0; i < MANY; i++)
         memset(objects[i], 0xc3, SIZE);
-    /* A quarter leaves in each way: released, retired, timed and cleared. */
+    /* Objects leave in every way: released, retired, timed and cleared. */
     route_give(route, objects, MANY / 4);
-    lfpool_handle *handles = handles_of(route.pool, objects + MANY / 4, MANY / 2);
-    for (size_t i = 0; i < MANY / 2; i += 2) {
-        REQUIRE_EQ(lfpool_retire(route.pool, handles[i]), LFPOOL_OK);
-        REQUIRE_EQ(lfpool_release_after(route.pool, handles[i + 1], 9), LFPOOL_OK);
+    if (kind_of_route(_i) == ENTITY) {
+        lfpool_handle *handles = handles_of(route.pool, objects + MANY / 4, MANY / 2);
+        for (size_t i = 0; i < MANY / 2; i += 2) {
+            REQUIRE_EQ(lfpool_retire(route.pool, handles[i]), LFPOOL_OK);
+            REQUIRE_EQ(lfpool_release_after(route.pool, handles[i + 1], 9), LFPOOL_OK);
+        }
+        REQUIRE_EQ(lfpool_advance(route.pool, 9), MANY - MANY / 4);
     }
-    REQUIRE_EQ(lfpool_advance(route.pool, 9), MANY / 2);
-    REQUIRE_EQ(lfpool_clear(route.pool), MANY / 4);
+    lfpool_clear(route.pool);
     objects = route_take(route, MANY);
     for (size_t i = 0; i < MANY; i++)
         REQUIRE(is_filled_with(objects[i], SIZE, 0xc3));
@@ -76,7 +78,7 @@ TEST_EACH(every_acquire_starts_as_the_prototype_was_at_create, ROUTES)
                 REQUIRE(is_filled_with(objects[i], size, 0x77));
                 memset(objects[i], 0xee, size);
             }
-            route_give(route, objects, COUNT);
+            route_recycle(route, objects, COUNT);
             if (round == 0)
                 objects = route_take(route, COUNT);
             else
@@ -95,16 +97,18 @@ TEST_EACH(one_growth_at_most_doubles_the_total, ROUTES)
         REQUIRE(route_acquire(route));
         lfpool_stats after = stats_of(route.pool);
         REQUIRE(after.total <= (before.total ? 2 * before.total : 1));
-        REQUIRE_EQ(after.growths - before.growths, after.total != before.total);
+        if (kind_of_route(_i) == PLAIN)
+            REQUIRE_EQ(after.growths - before.growths, after.total != before.total);
         before = after;
     }
+    REQUIRE(before.growths > 0 && before.growths < MANY / 10);
     lfpool_destroy(route.pool);
 }
 
 TEST_EACH(bulk_calls_move_any_number_of_objects, ROUTES)
 {
     static const size_t counts[] = {0, 1, 2, 31, 1023, 1024, 1025, 3, 2049, MANY, 32};
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     void **objects = scratch(MANY + 1, sizeof *objects);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         size_t count = counts[i];
@@ -113,6 +117,7 @@ TEST_EACH(bulk_calls_move_any_number_of_objects, ROUTES)
         REQUIRE(objects[count] == objects);
         require_live(route.pool, 1, objects, count);
         REQUIRE_EQ(route_release_n(route, objects, count), LFPOOL_OK);
+        lfpool_advance(route.pool, 0);
         REQUIRE_EQ(stats_of(route.pool).in_use, 0);
     }
     lfpool_destroy(route.pool);
@@ -120,8 +125,8 @@ TEST_EACH(bulk_calls_move_any_number_of_objects, ROUTES)
 
 TEST_EACH(acquire_n_of_an_impossible_count_takes_nothing, ROUTES)
 {
-    struct route route = open_route(_i, plain);
-    route_give(route, route_take(route, 5), 5);
+    struct route route = open_route(_i, basic);
+    route_recycle(route, route_take(route, 5), 5);
     void **objects = scratch(ROOMY_CAP, sizeof *objects);
     /* Some of these wrap round to a small number of bytes. */
     const size_t counts[] = {SIZE_MAX, SIZE_MAX / 2 + 2, SIZE_MAX / sizeof(void *) + 2};
@@ -135,32 +140,34 @@ TEST_EACH(acquire_n_of_an_impossible_count_takes_nothing, ROUTES)
 
 TEST_EACH(releasing_null_does_nothing, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     REQUIRE_EQ(route_release(route, NULL), LFPOOL_OK);
     void *entries[] = {NULL, route_acquire(route), NULL};
     REQUIRE_EQ(route_release(route, NULL), LFPOOL_OK);
     REQUIRE_EQ(route_release_n(route, entries, COUNT_OF(entries)), LFPOOL_OK);
+    lfpool_advance(route.pool, 0);
     REQUIRE_EQ(stats_of(route.pool).releases, 1);
     REQUIRE_EQ(stats_of(route.pool).refused_releases, 0);
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(owns_knows_built_slots_live_or_not, KINDS)
+TEST_EACH(owns_knows_built_slots_live_or_not, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_pool(of_variant(_i, basic));
     void **objects = take(pool, MANY);
-    give(pool, objects, MANY / 2);
+    recycle(pool, objects, MANY / 2);
     for (size_t i = 0; i < MANY; i++)
         REQUIRE(lfpool_owns(pool, objects[i]));
     REQUIRE(!lfpool_owns(pool, NULL));
     lfpool_destroy(pool);
 }
 
-TEST_EACH(owns_accepts_no_other_address_nearby, KINDS)
+TEST_EACH(owns_accepts_no_other_address_nearby, VARIANTS)
 {
     static const size_t sizes[] = {1, 8, 24, 56, 100, 120};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
-        lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = sizes[s], .max_objects = 99)));
+        lfpool *pool =
+            make_pool(of_variant(_i, CONFIG(.object_size = sizes[s], .max_objects = 99)));
         uintptr_t middle = (uintptr_t)take_one(pool);
         size_t owned = 0;
         for (uintptr_t address = middle - 32 * KIB; address < middle + 32 * KIB; address++)
@@ -172,11 +179,9 @@ TEST_EACH(owns_accepts_no_other_address_nearby, KINDS)
 
 TEST_EACH(destroy_returns_how_many_were_still_live, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     route_give(route, route_take(route, MANY), MANY - 7);
-    REQUIRE_EQ(lfpool_retire(route.pool, take_handle(route.pool)), LFPOOL_OK);
-    take_handle(route.pool);
-    REQUIRE_EQ(lfpool_destroy(route.pool), 8);
+    REQUIRE_EQ(lfpool_destroy(route.pool), 7);
 }
 
 TEST(destroy_allows_null)
@@ -189,10 +194,11 @@ TEST(destroy_allows_null)
 
 TEST_EACH(free_objects_are_poisoned, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     char *object = route_acquire(route);
     REQUIRE(!__asan_region_is_poisoned(object, SIZE));
     REQUIRE_EQ(route_release(route, object), LFPOOL_OK);
+    lfpool_advance(route.pool, 0);
     for (size_t i = 0; i < SIZE; i++)
         REQUIRE(__asan_address_is_poisoned(object + i));
     lfpool_destroy(route.pool);

@@ -61,7 +61,7 @@ TEST_EACH(objects_go_back_unnamed_and_return_as_fresh_copies, 3)
     REQUIRE_EQ(lfpool_prefabs_destroy(prefabs), 0);
 }
 
-TEST_EACH(pool_is_found_by_index_name_or_object_among_hundreds, KINDS)
+TEST_EACH(pool_is_found_by_index_name_or_object_among_hundreds, VARIANTS)
 {
     enum { COUNT = 300, EACH = 30 };
     static lfpool_config configs[COUNT];
@@ -69,7 +69,7 @@ TEST_EACH(pool_is_found_by_index_name_or_object_among_hundreds, KINDS)
     for (size_t i = 0; i < COUNT; i++) {
         snprintf(names[i], sizeof names[i], "%zu", i * 7 % COUNT);
         configs[i] =
-            of_kind(_i, CONFIG(.name = names[i], .object_size = 1 + i, .max_objects = EACH));
+            of_variant(_i, CONFIG(.name = names[i], .object_size = 1 + i, .max_objects = EACH));
     }
     lfpool_prefabs *prefabs = make_prefabs(configs, COUNT);
     REQUIRE_EQ(lfpool_prefabs_count(prefabs), COUNT);
@@ -151,9 +151,11 @@ TEST(unnamed_prefabs_are_not_duplicates)
 
 TEST(advance_and_stats_are_summed_over_the_pools)
 {
+    struct hook_counts counts = {0};
     lfpool_config configs[PREFABS];
     for (size_t i = 0; i < PREFABS; i++)
-        configs[i] = CONFIG(.object_size = 8, .max_objects = 20 * (i + 1), .lifetime = 1 + i / 2);
+        configs[i] = counting_misuse(
+            CONFIG(.object_size = 8, .max_objects = 20 * (i + 1), .lifetime = 1 + i / 2), &counts);
     lfpool_prefabs *prefabs = make_prefabs(configs, PREFABS);
     for (size_t i = 0; i < 200; i++)
         lfpool_spawn(prefabs, i % PREFABS);
@@ -186,16 +188,113 @@ static void despawn_partner(void *object, void *counts)
     REQUIRE_EQ(lfpool_despawn(partners, *(void **)object), LFPOOL_OK);
 }
 
-TEST(reset_may_release_into_any_pool_while_the_set_is_destroyed)
+TEST_EACH(reset_may_release_into_any_pool_while_the_set_is_destroyed, 3)
 {
     struct hook_counts counts = {0};
     lfpool_config config =
         counting_misuse(CONFIG(.object_size = sizeof(void *), .reset = despawn_partner), &counts);
-    partners = make_prefabs((lfpool_config[]){config, config}, 2);
+    partners = make_prefabs((lfpool_config[]){of_kind(_i > 0, config), of_kind(_i > 1, config)}, 2);
     for (size_t i = 0; i < 100; i++) {
         void **owner = lfpool_spawn(partners, i % 2);
         *owner = lfpool_spawn(partners, 1 - i % 2);
     }
     REQUIRE_EQ(lfpool_prefabs_destroy(partners), 200);
     REQUIRE(counts.resets == 200 && counts.misuses == 0);
+}
+
+/* Entities in a set */
+
+TEST(set_may_mix_the_kinds_and_routes_each_handle_to_its_pool)
+{
+    enum { COUNT = 300, EACH = 70 };
+    struct hook_counts counts = {0};
+    static lfpool_config configs[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        configs[i] = counting_misuse(CONFIG(.object_size = 1 + i, .entities = i % 3), &counts);
+    lfpool_prefabs *prefabs = make_prefabs(configs, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        lfpool *pool = lfpool_prefabs_at(prefabs, i);
+        void **objects = take(pool, EACH);
+        for (size_t j = 0; configs[i].entities && j < EACH; j++) {
+            lfpool_handle handle = lfpool_handle_of(pool, objects[j]);
+            REQUIRE(lfpool_prefabs_resolve(prefabs, handle) == objects[j]);
+            REQUIRE_EQ(lfpool_prefabs_retire(prefabs, handle), LFPOOL_OK);
+            REQUIRE_EQ(lfpool_prefabs_retire(prefabs, handle), LFPOOL_NOT_LIVE);
+            REQUIRE(!lfpool_prefabs_resolve(prefabs, handle));
+        }
+        REQUIRE_EQ(lfpool_prefabs_advance(prefabs, 1), configs[i].entities ? EACH : 0);
+    }
+    REQUIRE_EQ(counts.misuses, 0);
+    REQUIRE_EQ(lfpool_prefabs_destroy(prefabs), (size_t)COUNT / 3 * EACH);
+}
+
+TEST_EACH(value_that_is_no_handle_of_the_set_names_nothing_in_it, PREFABS + 1)
+{
+    struct hook_counts counts = {0};
+    lfpool_config entities = counting_misuse(CONFIG(.object_size = 8, .entities = true), &counts);
+    lfpool_prefabs *prefabs =
+        make_prefabs((lfpool_config[]){entities, of_kind(PLAIN, entities), entities}, (size_t)_i);
+    lfpool *outsider = make_pool(entities);
+    uint64_t seed = 1;
+    for (uint64_t i = 0; i < 3000; i++) {
+        lfpool_spawn(prefabs, i % PREFABS);
+        const lfpool_handle values[] = {i, random_bits(&seed), UINT64_MAX - i,
+                                        take_handle(outsider)};
+        for (size_t j = 0; j < COUNT_OF(values); j++) {
+            REQUIRE(!lfpool_prefabs_resolve(prefabs, values[j]));
+            REQUIRE_EQ(lfpool_prefabs_retire(prefabs, values[j]), LFPOOL_NOT_LIVE);
+        }
+    }
+    REQUIRE_EQ(counts.misuses, 0);
+    REQUIRE_EQ(lfpool_prefabs_destroy(prefabs), 1000 * (size_t)_i);
+    lfpool_destroy(outsider);
+}
+
+static void retire_partner(void *object, void *context)
+{
+    (void)context;
+    lfpool_prefabs_retire(partners, *(lfpool_handle *)object);
+}
+
+TEST(one_advance_finishes_a_cascade_that_runs_back_and_forth_through_the_set)
+{
+    enum { CHAIN = 200 };
+    lfpool_config config = {
+        .object_size = sizeof(lfpool_handle), .reset = retire_partner, .entities = true};
+    partners = make_prefabs((lfpool_config[]){config, config, config}, PREFABS);
+    lfpool_handle head = 0;
+    for (size_t i = 0; i < CHAIN; i++) {
+        lfpool_handle *link = lfpool_spawn(partners, i % PREFABS);
+        *link = head;
+        head = lfpool_handle_of(lfpool_prefabs_at(partners, i % PREFABS), link);
+    }
+    REQUIRE_EQ(lfpool_prefabs_retire(partners, head), LFPOOL_OK);
+    REQUIRE_EQ(lfpool_prefabs_advance(partners, 1), CHAIN);
+    for (size_t i = 0; i < PREFABS; i++)
+        REQUIRE_EQ(lfpool_now(lfpool_prefabs_at(partners, i)), 1);
+    REQUIRE_EQ(lfpool_prefabs_destroy(partners), 0);
+}
+
+static void spawn_sparks(void *object, void *sparks)
+{
+    (void)object;
+    ((void **)sparks)[0] = lfpool_spawn(partners, 0);
+    ((void **)sparks)[1] = lfpool_spawn(partners, 2);
+}
+
+TEST(what_a_hook_spawns_anywhere_in_the_set_joins_iteration_and_lives_its_full_time)
+{
+    void *sparks[2];
+    lfpool_config spark = {.object_size = 8, .lifetime = 5};
+    lfpool_config bomb = {
+        .object_size = 8, .lifetime = 9, .expire = spawn_sparks, .context = sparks};
+    partners = make_prefabs((lfpool_config[]){spark, bomb, spark}, PREFABS);
+    REQUIRE(lfpool_spawn(partners, 1));
+    REQUIRE_EQ(lfpool_prefabs_advance(partners, 9), 1);
+    for (size_t i = 0; i < COUNT_OF(sparks); i++) {
+        lfpool *pool = lfpool_prefabs_at(partners, 2 * i);
+        require_iterated(pool, 1, &sparks[i], 1);
+        REQUIRE_EQ(lfpool_time_left(pool, lfpool_handle_of(pool, sparks[i])), 5);
+    }
+    REQUIRE_EQ(lfpool_prefabs_destroy(partners), 2);
 }

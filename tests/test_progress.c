@@ -48,7 +48,7 @@ static void stall_or_work(size_t index, void *context)
 }
 
 /* The initial objects are taken first, so that the stalling thread must grow the pool. */
-static void work_round_a_stall(int kind, lfpool_config config, size_t hooks)
+static void work_round_a_stall(int variant, lfpool_config config, size_t hooks)
 {
     enum { INITIAL = 32, CAP = 3000 };
     struct stall stall = {.hooks_until_stall = hooks, .others_take = CAP - INITIAL - 1};
@@ -57,18 +57,19 @@ static void work_round_a_stall(int kind, lfpool_config config, size_t hooks)
     config.initial_objects = INITIAL;
     config.max_objects = CAP;
     config.context = &stall;
-    stall.pool = make_pool(of_kind(kind, config));
+    stall.pool = make_pool(of_variant(variant, config));
     take(stall.pool, INITIAL);
     run_threads(2, stall_or_work, &stall);
     REQUIRE_EQ(lfpool_destroy(stall.pool), INITIAL);
 }
 
-TEST_EACH(stuck_call_holds_up_no_thread_and_claims_one_object, KINDS)
+TEST_EACH(stuck_call_holds_up_no_thread_and_claims_one_object, VARIANTS)
 {
     work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 1);
     work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 5);
     work_round_a_stall(_i, CONFIG(.activate = stall_in_hook), 1);
-    work_round_a_stall(_i, CONFIG(.reset = stall_in_hook), 1);
+    if (_i % KINDS == PLAIN)
+        work_round_a_stall(_i, CONFIG(.reset = stall_in_hook), 1);
 }
 
 /* A sanitizer's runtime makes system calls of its own, and dies if they fail. */
@@ -90,6 +91,21 @@ TEST(watch_on_system_calls_sees_a_growth)
     lfpool_destroy(pool);
 }
 
+static enum kind loaded_kind;
+
+static void time_and_retire(lfpool *pool)
+{
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    uint64_t ticks = 0;
+    for (void *object; (object = lfpool_next(&cursor)); ticks++) {
+        lfpool_handle handle = lfpool_handle_of(pool, object);
+        REQUIRE(lfpool_owns(pool, lfpool_resolve(pool, handle)));
+        REQUIRE_EQ(ticks % 2 ? lfpool_retire(pool, handle)
+                             : lfpool_release_after(pool, handle, ticks),
+                   LFPOOL_OK);
+    }
+}
+
 /* Uses the whole budget, and every call that must keep away from the system. */
 static void play_level(void *context)
 {
@@ -101,27 +117,22 @@ static void play_level(void *context)
             REQUIRE((held[i] = route_acquire(route)));
         REQUIRE_EQ(route_release(route, &route), LFPOOL_FOREIGN);
         REQUIRE_EQ(route_release_n(route, held, BUDGET / 4), LFPOOL_OK);
-        route_give(route, held + BUDGET / 4, BUDGET / 4);
-        lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-        uint64_t ticks = 0;
-        for (void *object; (object = lfpool_next(&cursor)); ticks++) {
-            lfpool_handle handle = lfpool_handle_of(pool, object);
-            REQUIRE(lfpool_owns(pool, lfpool_resolve(pool, handle)));
-            REQUIRE_EQ(ticks % 2 ? lfpool_retire(pool, handle)
-                                 : lfpool_release_after(pool, handle, ticks),
-                       LFPOOL_OK);
-        }
+        route_recycle(route, held + BUDGET / 4, BUDGET / 4);
+        if (loaded_kind == ENTITY)
+            time_and_retire(pool);
         size_t gone = lfpool_advance(pool, BUDGET / 4);
         REQUIRE_EQ(stats_of(pool).in_use, BUDGET / 2 - gone);
-        REQUIRE_EQ(frame % 2 ? lfpool_clear(pool) : lfpool_advance(pool, BUDGET),
-                   BUDGET / 2 - gone);
+        REQUIRE_EQ(lfpool_clear(pool), BUDGET / 2 - gone);
     }
 }
 
-/* Loading is create, and the cache's first use. */
-static void require_silence_after_load(struct route route)
+/* Loading is create, and the cache's first use. Misuse has a hook, or it would go to stderr. */
+static void require_silence_after_load(int variant, lfpool_config config)
 {
-    route_give(route, route_take(route, 1), 1);
+    struct hook_counts counts = {0};
+    struct route route = open_route(variant, counting_misuse(config, &counts));
+    loaded_kind = kind_of_route(variant);
+    route_recycle(route, route_take(route, 1), 1);
     REQUIRE(!makes_system_call(play_level, &route));
     lfpool_destroy(route.pool);
 }
@@ -129,14 +140,14 @@ static void require_silence_after_load(struct route route)
 /* A console's budget is the BUFFERED case. */
 TEST_EACH(loaded_pool_makes_no_system_call, ROUTES)
 {
-    require_silence_after_load(open_route(
-        _i, CONFIG(.object_size = 64, .initial_objects = BUDGET, .max_objects = BUDGET)));
+    require_silence_after_load(
+        _i, CONFIG(.object_size = 64, .initial_objects = BUDGET, .max_objects = BUDGET));
 }
 
-TEST_EACH(growth_inside_a_buffer_makes_no_system_call, 2)
+TEST_EACH(growth_inside_a_buffer_makes_no_system_call, 2 * KINDS)
 {
-    require_silence_after_load(
-        open_route(2 * BUFFERED + _i, CONFIG(.object_size = 64, .max_objects = BUDGET)));
+    require_silence_after_load(2 * UNBUFFERED_VARIANTS + _i,
+                               CONFIG(.object_size = 64, .max_objects = BUDGET));
 }
 
 enum { RELEASERS = 30 };
@@ -147,9 +158,9 @@ static void release_through_each(void *routes)
         route_give(((struct route *)routes)[i % RELEASERS], &held[i], 1);
 }
 
-TEST_EACH(caches_that_only_release_make_no_system_call, KINDS)
+TEST_EACH(caches_that_only_release_make_no_system_call, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 4096, .max_objects = BUDGET)));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 4096, .max_objects = BUDGET)));
     REQUIRE_EQ(lfpool_acquire_n(pool, held, BUDGET), LFPOOL_OK);
     struct route routes[RELEASERS];
     for (size_t i = 0; i < RELEASERS; i++) {
@@ -199,11 +210,12 @@ static void release_without_memory(size_t index, void *pool)
     give(pool, held + index * SHARE, SHARE);
 }
 
-TEST_EACH(release_needs_no_memory_even_as_a_threads_first_call, KINDS)
+TEST_EACH(release_needs_no_memory_even_as_a_threads_first_call, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 64, .max_objects = BUDGET)));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 64, .max_objects = BUDGET)));
     REQUIRE_EQ(lfpool_acquire_n(pool, held, BUDGET), LFPOOL_OK);
     run_threads(40, release_without_memory, pool);
+    lfpool_advance(pool, 0);
     lfpool_stats stats = stats_of(pool);
     REQUIRE(stats.in_use == 0 && stats.releases == BUDGET);
     require_distinct(take(pool, BUDGET), BUDGET);
@@ -214,19 +226,20 @@ TEST_EACH(release_needs_no_memory_even_as_a_threads_first_call, KINDS)
 static void fail_to_grow(size_t index, void *pool)
 {
     (void)index;
-    touch_pool(index, pool);
+    recycle(pool, take(pool, 1), 1);
     refuse_memory();
     for (int attempt = 0; attempt < 10; attempt++) {
         REQUIRE_EQ(lfpool_acquire_n(pool, held, BUDGET), LFPOOL_NO_MEMORY);
         REQUIRE_EQ(lfpool_reserve(pool, BUDGET), LFPOOL_NO_MEMORY);
     }
     lfpool *other;
-    REQUIRE_EQ(lfpool_create(&CONFIG(.object_size = 8), &other), LFPOOL_NO_MEMORY);
+    REQUIRE_EQ(lfpool_create(&CONFIG(.object_size = 4096, .initial_objects = BUDGET), &other),
+               LFPOOL_NO_MEMORY);
 }
 
-TEST(failed_growth_costs_no_capacity)
+TEST_EACH(failed_growth_costs_no_capacity, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 4096, .max_objects = BUDGET));
+    lfpool *pool = make_pool(CONFIG(.object_size = 4096, .max_objects = BUDGET, .entities = _i));
     run_threads(1, fail_to_grow, pool);
     require_live(pool, 1, take(pool, BUDGET), BUDGET);
     lfpool_destroy(pool);

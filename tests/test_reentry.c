@@ -34,6 +34,7 @@ static bool construct_by_detour(void *object, void *context)
 static void require_sound(size_t in_use)
 {
     REQUIRE(!hostage);
+    lfpool_advance(home, 0);
     REQUIRE_EQ(stats_of(home).in_use, in_use);
     require_distinct(take(home, 5000), 5000);
     REQUIRE_EQ(stats_of(home).refused_releases, 0);
@@ -41,19 +42,19 @@ static void require_sound(size_t in_use)
     lfpool_destroy(detour);
 }
 
-TEST_EACH(construct_may_release_into_its_pool_by_way_of_another, KINDS)
+TEST_EACH(construct_may_release_into_its_pool_by_way_of_another, VARIANTS)
 {
     detour = make_pool(CONFIG(.object_size = 8, .reset = release_hostage));
-    home = make_pool(of_kind(_i, CONFIG(.object_size = 8, .construct = construct_by_detour)));
+    home = make_pool(of_variant(_i, CONFIG(.object_size = 8, .construct = construct_by_detour)));
     hostage = take(home, 10)[0];
     take_one(home);
     require_sound(10);
 }
 
-TEST(destruct_may_release_into_its_pool_by_way_of_another)
+TEST_EACH(destruct_may_release_into_its_pool_by_way_of_another, KINDS)
 {
     detour = make_pool(CONFIG(.object_size = 8, .reset = release_hostage));
-    home = make_pool(CONFIG(.object_size = 8, .destruct = take_detour));
+    home = make_pool(CONFIG(.object_size = 8, .destruct = take_detour, .entities = _i));
     void **objects = take(home, 20000);
     size_t kept = thin_out(home, objects, 20000, 5000);
     hostage = objects[0];
@@ -81,9 +82,11 @@ static void advance_sister(void *object, void *handle)
 TEST_EACH(hook_may_run_a_sister_pools_sync_point_during_prefabs_advance, 2)
 {
     lfpool_handle second;
-    const lfpool_config configs[] = {
-        {.object_size = 8, .reset = _i ? advance_sister : clear_sister, .context = &second},
-        {.object_size = 8}};
+    const lfpool_config configs[] = {{.object_size = 8,
+                                      .reset = _i ? advance_sister : clear_sister,
+                                      .context = &second,
+                                      .entities = true},
+                                     {.object_size = 8, .entities = true}};
     set = make_prefabs(configs, 2);
     for (size_t i = 0; i < 2; i++) {
         lfpool *pool = lfpool_prefabs_at(set, i);
@@ -143,10 +146,10 @@ static void reserve_many(size_t index, void *pool)
     REQUIRE_EQ(lfpool_reserve(pool, 50000), LFPOOL_OK);
 }
 
-TEST(racing_reserves_share_the_work)
+TEST_EACH(racing_reserves_share_the_work, KINDS)
 {
     lfpool *pool = make_pool(CONFIG(.object_size = 8, .initial_objects = LFPOOL_NONE,
-                                    .construct = meet_in_first_construct));
+                                    .construct = meet_in_first_construct, .entities = _i));
     /* The first step of each is under way before either has built a slot. */
     run_threads(2, reserve_many, pool);
     REQUIRE(stats_of(pool).total >= 50000 && stats_of(pool).total <= 50000 + 1024);

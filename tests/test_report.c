@@ -51,16 +51,24 @@ static const char *name_in(const json_t *array, size_t index)
     return json_string_value(json_object_get(json_array_get(array, index), "name"));
 }
 
-/* Its counts differ from one another, so none can be written in another's place. */
-static lfpool *make_used_pool(const char *name)
+static void ignore_misuse(lfpool_result why, const void *object, void *context)
 {
-    lfpool *pool = make_pool(CONFIG(.name = name, .object_size = 16, .max_objects = 777));
+    (void)why;
+    (void)object;
+    (void)context;
+}
+
+/* Its counts differ from one another, so none can be written in another's place. */
+static lfpool *make_used_pool(enum kind kind, const char *name)
+{
+    lfpool *pool = make_pool(CONFIG(.name = name, .object_size = 16, .max_objects = 777,
+                                    .on_misuse = ignore_misuse, .entities = kind));
     void **objects = take(pool, 777);
     for (int i = 0; i < 23; i++)
         REQUIRE(!lfpool_acquire(pool));
-    handles_of(pool, objects, 41);
     struct route route = route_to(pool, true);
-    route_give(route, objects, 600);
+    route_recycle(route, objects, 559);
+    route_give(route, objects + 559, 41);
     for (int i = 0; i < 31; i++)
         REQUIRE_EQ(route_release(route, objects), LFPOOL_FOREIGN);
     route_take(route, 100);
@@ -84,7 +92,8 @@ static void require_caches_in(const json_t *array, const lfpool *pool)
 
 TEST(json_has_the_stats_of_each_pool_and_cache)
 {
-    lfpool *pools[] = {make_used_pool("bullets"), make_pool(CONFIG(.object_size = 8))};
+    lfpool *pools[] = {make_used_pool(ENTITY, "bullets"), make_used_pool(PLAIN, "vectors"),
+                       make_pool(CONFIG(.object_size = 8))};
     json_t *array = parsed_report(pools, COUNT_OF(pools));
     for (size_t i = 0; i < COUNT_OF(pools); i++) {
         const json_t *object = json_array_get(array, i);
@@ -132,7 +141,7 @@ static bool line_has_number(const char *line, uint64_t number)
 
 TEST(table_has_a_row_of_stats_for_each_pool)
 {
-    lfpool *pools[] = {make_used_pool("bullets"), make_used_pool("vectors")};
+    lfpool *pools[] = {make_used_pool(ENTITY, "bullets"), make_used_pool(PLAIN, "vectors")};
     take(pools[1], 50);
     const char *table = report_of(TABLE, pools, COUNT_OF(pools));
     for (size_t i = 0; i < COUNT_OF(pools); i++) {
@@ -149,7 +158,7 @@ TEST(table_has_a_row_of_stats_for_each_pool)
 
 TEST_EACH(writer_returns_false_when_writing_fails, 2)
 {
-    lfpool *pool = make_used_pool("bullets");
+    lfpool *pool = make_used_pool(ENTITY, "bullets");
     FILE *full = fopen("/dev/full", "w");
     REQUIRE(full);
     REQUIRE(!(_i ? lfpool_write_json : lfpool_write_table)(full, &pool, 1));
@@ -157,12 +166,14 @@ TEST_EACH(writer_returns_false_when_writing_fails, 2)
     lfpool_destroy(pool);
 }
 
-TEST(leak_report_names_the_pool_and_each_live_object)
+TEST_EACH(leak_report_names_the_pool_and_each_live_object, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.name = "bullets", .object_size = 3));
+    lfpool *pool = make_pool(CONFIG(.name = "bullets", .object_size = 3, .entities = _i));
     ck_assert_str_eq(report_of(LEAKS, &pool, 1), "");
+    /* In an entity pool, the last of these has not joined iteration yet. */
     void **objects = take(pool, 6);
-    handles_of(pool, objects + 1, 2);
+    recycle(pool, objects + 5, 1);
+    objects[5] = take_one(pool);
     give(pool, objects, 2);
     memset(objects[5], 0xab, 3);
     const char *report = report_of(LEAKS, &pool, 1);
@@ -239,9 +250,63 @@ TEST(name_may_be_long_and_end_within_a_character)
     enum { LENGTH = 10000 };
     char *name = memset(scratch(1, LENGTH + 1), '"', LENGTH);
     name[LENGTH - 1] = '\xf0';
-    lfpool *pool = make_used_pool(name);
+    lfpool *pool = make_used_pool(PLAIN, name);
     for (enum report report = TABLE; report < REPORTS; report++)
         REQUIRE(lines_of_text(report_of(report, &pool, 1)) > 0);
     REQUIRE_EQ(strspn(name_in(parsed_report(&pool, 1), 0), "\""), LENGTH - 1);
     lfpool_destroy(pool);
+}
+
+static void append_line(const char *text, void *stream)
+{
+    REQUIRE(strchr(text, '\n') == text + strlen(text) - 1);
+    fputs(text, stream);
+}
+
+TEST_EACH(callback_gets_each_report_line_by_line, REPORTS)
+{
+    lfpool *pool = make_used_pool(PLAIN, "bullets");
+    char *text;
+    FILE *out = open_memstream(&text, &(size_t){0});
+    if (_i == LEAKS)
+        REQUIRE_EQ(lfpool_report_leaks(append_line, out, pool), stats_of(pool).in_use);
+    else
+        REQUIRE(
+            (_i == TABLE ? lfpool_report_table : lfpool_report_json)(append_line, out, &pool, 1));
+    REQUIRE(fclose(out) == 0);
+    ck_assert_str_eq(text, report_of((enum report)_i, &pool, 1));
+    free(text);
+    lfpool_destroy(pool);
+}
+
+TEST(leak_report_tells_of_retired_objects_that_no_advance_has_freed)
+{
+    lfpool *pool = make_pool(CONFIG(.name = "bullets", .object_size = 8, .entities = true));
+    give(pool, take(pool, 1234), 1234);
+    const char *report = report_of(LEAKS, &pool, 1);
+    REQUIRE(strstr(report, "bullets") && strstr(report, "1234") && strstr(report, "advance"));
+    lfpool_destroy(pool);
+}
+
+/* A piece that split a character would not be valid UTF-8. */
+static void require_text(const char *piece, void *pieces)
+{
+    lines_of_text(piece);
+    ++*(size_t *)pieces;
+}
+
+TEST(long_line_comes_in_pieces_that_split_no_character)
+{
+    static const char bomb[] = "\xf0\x9f\x92\xa3";
+    enum { BOMBS = 1000, WIDTH = sizeof bomb - 1 };
+    for (size_t offset = 0; offset < WIDTH; offset++) {
+        char *name = memset(scratch(BOMBS + 1, WIDTH), 'x', offset);
+        for (size_t i = 0; i < BOMBS; i++)
+            memcpy(name + offset + i * WIDTH, bomb, WIDTH);
+        lfpool *pool = make_pool(CONFIG(.name = name, .object_size = 8));
+        size_t pieces = 0;
+        REQUIRE(lfpool_report_json(require_text, &pieces, &pool, 1));
+        REQUIRE(pieces > lines_of_text(report_of(JSON, &pool, 1)));
+        lfpool_destroy(pool);
+    }
 }

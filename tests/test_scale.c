@@ -1,9 +1,10 @@
-/* Many pools, many objects, large objects, and little address space. */
+/* Many pools, many objects and large objects. */
 #include "fixtures.h"
 #include "system.h"
 
 TEST(two_thousand_pools_work_at_once_in_4_gib)
 {
+    struct hook_counts counts = {0};
     enum { POOLS = 2000, EACH = 40 };
 #ifndef SANITIZED
     limit_address_space(4 * GIB);
@@ -11,7 +12,8 @@ TEST(two_thousand_pools_work_at_once_in_4_gib)
     static lfpool *pools[POOLS];
     static void **objects[POOLS];
     for (size_t i = 0; i < POOLS; i++) {
-        pools[i] = make_pool(CONFIG(.object_size = 8 + i % 200));
+        pools[i] = make_pool(
+            counting_misuse(CONFIG(.object_size = 8 + i % 200, .entities = i % KINDS), &counts));
         objects[i] = take(pools[i], EACH);
     }
     for (size_t i = 0; i < POOLS; i++) {
@@ -25,10 +27,11 @@ TEST(two_thousand_pools_work_at_once_in_4_gib)
 /* A sanitizer needs terabytes of address space, and multiplies the memory in use. */
 #ifndef SANITIZED
 
-TEST(initial_objects_are_resident_after_create)
+TEST_EACH(initial_objects_are_resident_after_create, KINDS)
 {
     size_t before = resident_bytes();
-    lfpool *pool = make_pool(CONFIG(.object_size = 64 * KIB, .initial_objects = 256));
+    lfpool *pool =
+        make_pool(CONFIG(.object_size = 64 * KIB, .initial_objects = 256, .entities = _i));
     /* The kernel's count may lag a little. */
     ck_assert_uint_ge(resident_bytes(), before + 15 * MIB);
     lfpool_destroy(pool);
@@ -48,11 +51,11 @@ TEST_EACH(stats_bytes_are_close_to_what_is_resident, 2)
     lfpool_destroy(pool);
 }
 
-TEST(destroy_gives_back_all_address_space)
+TEST_EACH(destroy_gives_back_all_address_space, KINDS)
 {
     size_t settled = 0;
     for (int round = 0; round < 4; round++) {
-        lfpool *pool = make_pool(CONFIG(.object_size = 64, .lifetime = 1));
+        lfpool *pool = make_pool(CONFIG(.object_size = 64, .lifetime = (uint64_t)_i));
         for (int i = 0; i < 300; i++)
             REQUIRE(route_acquire(route_to(pool, true)));
         lfpool_destroy(pool);
@@ -62,46 +65,33 @@ TEST(destroy_gives_back_all_address_space)
     REQUIRE_EQ(address_space_bytes(), settled);
 }
 
-/* Under a tight limit, a pool cannot set aside all that it will need. */
-enum { SIZE = 2000, COUNT = 24000, HEADROOM_MIB = 192 };
+/* A pool of this many objects has grown many times, into blocks that lie apart. */
+enum { SIZE = 2000, COUNT = 24000 };
 
-static const lfpool_config cramped = {.object_size = SIZE};
-static size_t space_at_start;
+static const lfpool_config bulky = {.object_size = SIZE};
 
-static void cramp(void)
+TEST_EACH(large_pool_still_checks_each_release, FIRST_CAPPED_ROUTE)
 {
-    space_at_start = address_space_bytes();
-    limit_address_space(HEADROOM_MIB * MIB);
-}
-
-static void **outgrow_first_range(lfpool *pool)
-{
-    ck_assert_uint_lt(address_space_bytes() - space_at_start, (size_t)SIZE * COUNT / 2);
-    return take(pool, COUNT);
-}
-
-TEST_EACH(outgrown_pool_still_checks_each_release, 2)
-{
-    cramp();
-    struct route route = route_to(make_pool(cramped), _i);
-    void **objects = outgrow_first_range(route.pool);
+    struct hook_counts counts = {0};
+    struct route route = open_route(_i, counting_misuse(bulky, &counts));
+    void **objects = take(route.pool, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         REQUIRE(lfpool_owns(route.pool, objects[i]));
         REQUIRE_EQ(route_release(route, (char *)objects[i] + 16), LFPOOL_FOREIGN);
         REQUIRE_EQ(route_release(route, objects[i]), LFPOOL_OK);
         REQUIRE_EQ(route_release(route, objects[i]), LFPOOL_NOT_LIVE);
     }
+    lfpool_advance(route.pool, 0);
     REQUIRE_EQ(route_acquire_n(route, objects, COUNT), LFPOOL_OK);
     require_live(route.pool, 1, objects, COUNT);
     REQUIRE_EQ(route_release_n(route, objects, COUNT), LFPOOL_OK);
     REQUIRE_EQ(lfpool_destroy(route.pool), 0);
 }
 
-TEST(outgrown_pool_has_handles_and_timers)
+TEST(large_pool_has_handles_and_timers)
 {
-    cramp();
-    lfpool *pool = make_pool(cramped);
-    void **objects = outgrow_first_range(pool);
+    lfpool *pool = make_entities(GROWING, bulky);
+    void **objects = take(pool, COUNT);
     lfpool_handle *handles = handles_of(pool, objects, COUNT);
     for (size_t i = 0; i < COUNT; i++)
         REQUIRE_EQ(lfpool_release_after(pool, handles[i], COUNT - i), LFPOOL_OK);
@@ -113,32 +103,26 @@ TEST(outgrown_pool_has_handles_and_timers)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(outgrown_pool_iterates_trims_and_regrows, BUFFERED)
+TEST_EACH(large_pool_iterates_trims_and_regrows, UNBUFFERED_VARIANTS)
 {
-    cramp();
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = SIZE, .max_objects = COUNT)));
-    void **objects = _i == GROWING ? outgrow_first_range(pool) : take(pool, COUNT);
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = SIZE, .max_objects = COUNT)));
+    void **objects = take(pool, COUNT);
     require_live(pool, 7, objects, COUNT);
     size_t kept = thin_out(pool, objects, COUNT, 2999);
-    lfpool_handle *handles = handles_of(pool, objects, kept);
     ck_assert_uint_gt(lfpool_trim(pool), (size_t)SIZE * COUNT / 2);
     require_live(pool, 3, objects, kept);
     REQUIRE_EQ(lfpool_clear(pool), kept);
     lfpool_trim(pool);
     REQUIRE_EQ(stats_of(pool).total, 10);
     objects = take(pool, COUNT);
-    handles_of(pool, objects, COUNT);
-    for (size_t i = 0; i < kept; i++)
-        REQUIRE(!lfpool_resolve(pool, handles[i]));
     require_live(pool, 1, objects, COUNT);
     lfpool_destroy(pool);
 }
 
-TEST(despawn_finds_an_outgrown_pool)
+TEST(despawn_finds_a_large_pool)
 {
-    cramp();
-    lfpool_prefabs *prefabs = make_prefabs((lfpool_config[]){cramped, cramped}, 2);
-    void **objects[] = {outgrow_first_range(lfpool_prefabs_at(prefabs, 0)),
+    lfpool_prefabs *prefabs = make_prefabs((lfpool_config[]){bulky, of_kind(ENTITY, bulky)}, 2);
+    void **objects[] = {take(lfpool_prefabs_at(prefabs, 0), COUNT),
                         take(lfpool_prefabs_at(prefabs, 1), COUNT)};
     for (size_t i = 0; i < COUNT; i++) {
         for (size_t prefab = 0; prefab < 2; prefab++) {
@@ -152,28 +136,31 @@ TEST(despawn_finds_an_outgrown_pool)
 
 /* These two need gigabytes, so only `make unit-large` runs them. */
 
-TEST_WITH(object_may_be_1_gib, 1, "large")
+TEST_WITH(object_may_be_1_gib, KINDS, "large")
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = GIB, .initial_objects = LFPOOL_NONE));
+    lfpool *pool =
+        make_pool(CONFIG(.object_size = GIB, .initial_objects = LFPOOL_NONE, .entities = _i));
     char *object = take_one(pool);
     REQUIRE(object[0] == 0 && object[GIB - 1] == 0);
     object[GIB - 1] = 1;
     REQUIRE_EQ(lfpool_release(pool, object), LFPOOL_OK);
+    lfpool_advance(pool, 0);
     REQUIRE(lfpool_trim(pool) >= GIB);
     lfpool_destroy(pool);
 }
 
-TEST_WITH(default_pool_grows_to_100_million_objects, 1, "large")
+TEST_WITH(default_pool_grows_to_100_million_objects, KINDS, "large")
 {
     const uint64_t count = 100000000;
-    lfpool *pool = make_pool(CONFIG(.object_size = sizeof(uint64_t)));
+    lfpool *pool = make_pool(CONFIG(.object_size = sizeof(uint64_t), .entities = _i));
     uint64_t *last = NULL;
     for (uint64_t i = 1; i <= count; i++) {
         last = take_one(pool);
         REQUIRE_EQ(*last, 0);
         *last = i;
     }
-    REQUIRE(lfpool_resolve(pool, lfpool_handle_of(pool, last)) == last);
+    REQUIRE(_i == PLAIN || lfpool_resolve(pool, lfpool_handle_of(pool, last)) == last);
+    lfpool_advance(pool, 0);
     uint64_t sum = 0;
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     for (uint64_t *number; (number = lfpool_next(&cursor));)

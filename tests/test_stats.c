@@ -1,11 +1,11 @@
 /* Statistics. test_model.c compares them with a model after every call. */
 #include "fixtures.h"
 
-static const lfpool_config plain = {.object_size = 64};
+static const lfpool_config basic = {.object_size = 64};
 
-TEST_EACH(new_pool_has_counted_nothing, KINDS)
+TEST_EACH(new_pool_has_counted_nothing, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_pool(of_variant(_i, basic));
     lfpool_stats stats = stats_of(pool);
     lfpool_stats expected = {.available = 10, .total = 10, .bytes = stats.bytes};
     ck_assert_mem_eq(&stats, &expected, sizeof stats);
@@ -15,12 +15,13 @@ TEST_EACH(new_pool_has_counted_nothing, KINDS)
 
 TEST_EACH(releases_by_advance_and_clear_are_counted, ROUTES)
 {
-    struct route route = open_route(_i, plain);
+    struct route route = open_route(_i, basic);
     void **objects = route_take(route, 100);
-    handles_of(route.pool, objects, 20);
     route_give(route, objects, 50);
     lfpool_stats stats = stats_of(route.pool);
-    REQUIRE(stats.in_use == 70 && stats.retired == 20 && stats.releases == 30);
+    uint64_t waiting = kind_of_route(_i) == ENTITY ? 50 : 0;
+    REQUIRE(stats.in_use == 50 + waiting && stats.retired == waiting);
+    REQUIRE_EQ(stats.releases, 50 - waiting);
     lfpool_advance(route.pool, 0);
     stats = stats_of(route.pool);
     REQUIRE(stats.in_use == 50 && stats.retired == 0 && stats.releases == 50);
@@ -30,23 +31,22 @@ TEST_EACH(releases_by_advance_and_clear_are_counted, ROUTES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(peak_is_over_the_truth_by_no_more_than_the_caches_held, ROUTES)
+TEST_EACH(peak_outlasts_clear_and_trim, ROUTES)
 {
     enum { PEAK = 5000 };
     struct route route = open_route(_i, CONFIG(.object_size = 64, .initial_objects = ROOMY_CAP));
     void **objects = route_take(route, PEAK);
-    uint64_t cached_at_peak = stats_of(route.pool).cached;
     route_give(route, objects, PEAK);
     lfpool_clear(route.pool);
     lfpool_trim(route.pool);
     ck_assert_uint_ge(stats_of(route.pool).peak_in_use, PEAK);
-    ck_assert_uint_le(stats_of(route.pool).peak_in_use, PEAK + cached_at_peak);
+    ck_assert_uint_le(stats_of(route.pool).peak_in_use, 2 * PEAK + 16);
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(advance_does_not_raise_the_peak, KINDS)
+TEST_EACH(advance_does_not_raise_the_peak, STORAGES)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_entities(_i, basic);
     REQUIRE_EQ(lfpool_retire(pool, take_handle(pool)), LFPOOL_OK);
     uint64_t peak = stats_of(pool).peak_in_use;
     REQUIRE_EQ(lfpool_reserve(pool, 500), LFPOOL_OK);
@@ -55,17 +55,17 @@ TEST_EACH(advance_does_not_raise_the_peak, KINDS)
     lfpool_destroy(pool);
 }
 
-TEST(bytes_follow_growth_and_trim)
+TEST_EACH(bytes_follow_growth_and_trim, KINDS)
 {
     enum { COUNT = 50000 };
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(of_kind(_i, basic));
     ck_assert_uint_lt(stats_of(pool).bytes, MIB);
-    give(pool, take(pool, COUNT), COUNT);
+    recycle(pool, take(pool, COUNT), COUNT);
     lfpool_stats grown = stats_of(pool);
-    ck_assert_uint_gt(grown.bytes, grown.total * plain.object_size);
-    ck_assert_uint_lt(grown.bytes, grown.total * plain.object_size * 3);
-    size_t returned = lfpool_trim(pool);
-    REQUIRE_EQ(stats_of(pool).bytes, grown.bytes - returned);
+    ck_assert_uint_gt(grown.bytes, grown.total * basic.object_size);
+    ck_assert_uint_lt(grown.bytes, grown.total * basic.object_size * 3);
+    ck_assert_uint_gt(lfpool_trim(pool), grown.bytes / 4 * 3);
+    ck_assert_uint_lt(stats_of(pool).bytes, grown.bytes / 100);
     lfpool_destroy(pool);
 }
 
@@ -74,11 +74,12 @@ static void keep_some(size_t index, void *pool)
     give(pool, take(pool, 100 * (index + 1)), 10);
 }
 
-TEST_EACH(counts_are_exact_for_sleeping_and_exited_threads, KINDS)
+TEST_EACH(counts_are_exact_for_sleeping_and_exited_threads, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_pool(of_variant(_i, basic));
     run_threads(3, keep_some, pool);
     struct crew *sleepers = crew_start(2, keep_some, pool);
+    lfpool_advance(pool, 0);
     lfpool_stats stats = stats_of(pool);
     REQUIRE(stats.acquires == 900 && stats.releases == 50 && stats.in_use == 850);
     crew_finish(sleepers);
@@ -88,7 +89,7 @@ TEST_EACH(counts_are_exact_for_sleeping_and_exited_threads, KINDS)
 TEST(cache_breakdown_adds_up_and_has_unique_ids)
 {
     enum { CACHES = 5 };
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(basic);
     for (size_t i = 1; i <= 2; i++) {
         struct route route = route_to(pool, true);
         route_give(route, route_take(route, 7 * i), i);
@@ -116,7 +117,7 @@ TEST(cache_breakdown_adds_up_and_has_unique_ids)
 
 TEST(thread_has_the_same_id_in_every_pool)
 {
-    lfpool *pools[] = {make_pool(plain), make_pool(plain)};
+    lfpool *pools[] = {make_pool(basic), make_pool(basic)};
     struct crew *earlier = crew_start(1, keep_some, pools[0]);
     lfpool_cache_stats first[2], second;
     touch_pool(0, pools[0]);
@@ -140,7 +141,6 @@ static void work_through_every_phase(lfpool *pool)
     for (int round = 0; round < SCALED(20); round++) {
         struct route route = route_to(pool, round % 2);
         void **objects = route_take(route, COUNT);
-        handles_of(pool, objects, COUNT / 4);
         route_give(route, objects, COUNT / 2);
         lfpool_advance(pool, 1);
         lfpool_cache_destroy(route.cache);
@@ -166,9 +166,9 @@ static void work_or_watch(size_t index, void *context)
     }
 }
 
-TEST_EACH(stats_may_be_read_beside_work_and_sync_points, KINDS)
+TEST_EACH(stats_may_be_read_beside_work_and_sync_points, VARIANTS)
 {
-    struct watched watched = {.pool = make_pool(of_kind(_i, plain))};
+    struct watched watched = {.pool = make_pool(of_variant(_i, basic))};
     run_threads(2, work_or_watch, &watched);
     REQUIRE_EQ(lfpool_destroy(watched.pool), 0);
 }

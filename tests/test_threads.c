@@ -1,7 +1,4 @@
 /* Threads that come, sleep and go. */
-#define _POSIX_C_SOURCE 200809L
-#include <pthread.h>
-
 #include "fixtures.h"
 #include "system.h"
 
@@ -35,20 +32,21 @@ static void pass_batches_on(size_t index, void *context)
         for (size_t i = 0; i < BATCH; i++)
             REQUIRE_EQ(*(size_t *)theirs[i], neighbour * BATCH + i);
         give(ring->pool, theirs, BATCH);
+        end_frame(index, ring->pool);
     }
 }
 
-TEST_EACH(any_thread_may_release_an_object, KINDS)
+TEST_EACH(any_thread_may_release_an_object, VARIANTS)
 {
-    struct ring ring = {.pool = make_pool(of_kind(_i, CONFIG(.object_size = 32)))};
+    struct ring ring = {.pool = make_pool(of_variant(_i, CONFIG(.object_size = 32)))};
     run_threads(RING, pass_batches_on, &ring);
     REQUIRE_EQ(stats_of(ring.pool).releases, (size_t)RING * LAPS * BATCH);
     REQUIRE_EQ(lfpool_destroy(ring.pool), 0);
 }
 
-TEST_EACH(exited_threads_objects_are_reused_before_the_pool_grows, ROUTES)
+TEST_EACH(exited_threads_objects_are_reused_before_the_pool_grows, ROUTES_OF_A_KIND)
 {
-    struct route route = open_route(_i, CONFIG(.object_size = 32));
+    struct route route = open_route_of(PLAIN, _i, CONFIG(.object_size = 32));
     route_take(route, 1);
     run_threads(3, cycle_batch, route.pool);
     lfpool_stats before = stats_of(route.pool);
@@ -57,11 +55,13 @@ TEST_EACH(exited_threads_objects_are_reused_before_the_pool_grows, ROUTES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(threads_one_after_another_do_not_grow_the_pool, KINDS)
+TEST_EACH(threads_one_after_another_do_not_grow_the_pool, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 32, .initial_objects = BATCH)));
-    for (int i = 0; i < 20; i++)
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 32, .initial_objects = BATCH)));
+    for (int i = 0; i < 20; i++) {
         run_threads(1, cycle_batch, pool);
+        lfpool_advance(pool, 0);
+    }
     REQUIRE_EQ(stats_of(pool).total, BATCH);
     lfpool_destroy(pool);
 }
@@ -77,6 +77,7 @@ static void hold_one(size_t index, void *context)
 {
     struct crowd *crowd = context;
     touch_pool(index, crowd->pool);
+    end_frame(index, crowd->pool);
     crowd->held[index] = take_one(crowd->pool);
 }
 
@@ -88,16 +89,20 @@ static void release_neighbours(size_t index, void *context)
     REQUIRE_EQ(lfpool_release(crowd->pool, &object), LFPOOL_FOREIGN);
 }
 
-TEST_EACH(hundreds_of_threads_may_live_at_once, BUFFERED)
+TEST_EACH(hundreds_of_threads_may_live_at_once, UNBUFFERED_VARIANTS)
 {
+    struct hook_counts counts = {0};
     struct crowd crowd = {
-        .pool = make_pool(of_kind(_i, CONFIG(.object_size = 8, .max_objects = CROWD)))};
+        .pool = make_pool(of_variant(
+            _i, counting_misuse(CONFIG(.object_size = 8, .max_objects = CROWD), &counts)))};
     struct crew *crew = crew_start(CROWD, hold_one, &crowd);
     require_live(crowd.pool, 1, crowd.held, CROWD);
     crew_run(crew, release_neighbours, &crowd);
+    lfpool_advance(crowd.pool, 0);
     crew_run(crew, hold_one, &crowd);
     crew_run(crew, release_neighbours, &crowd);
     crew_finish(crew);
+    lfpool_advance(crowd.pool, 0);
     lfpool_stats stats = stats_of(crowd.pool);
     REQUIRE_EQ(stats.acquires, 4 * (size_t)CROWD);
     REQUIRE_EQ(stats.releases, stats.acquires);
@@ -105,39 +110,9 @@ TEST_EACH(hundreds_of_threads_may_live_at_once, BUFFERED)
     REQUIRE_EQ(lfpool_destroy(crowd.pool), stats.total);
 }
 
-static pthread_key_t exit_key;
-
-/* Runs in two rounds of destructors, so in one at least after the library's own. */
-static void use_at_exit(void *pool)
+TEST_EACH(pool_may_be_destroyed_while_its_threads_idle, VARIANTS)
 {
-    static _Thread_local int rounds;
-    cycle_batch(0, pool);
-    if (++rounds < 2)
-        REQUIRE(pthread_setspecific(exit_key, pool) == 0);
-}
-
-static void arm_exit(size_t index, void *pool)
-{
-    if (index % 2)
-        touch_pool(index, pool);
-    REQUIRE(pthread_setspecific(exit_key, pool) == 0);
-}
-
-TEST_EACH(thread_may_use_a_pool_from_its_exit_destructors, KINDS)
-{
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 8)));
-    REQUIRE(pthread_key_create(&exit_key, use_at_exit) == 0);
-    run_threads(2, arm_exit, pool);
-    lfpool_stats stats = stats_of(pool);
-    REQUIRE_EQ(stats.releases, 1 + 4 * BATCH);
-    take(pool, stats.total);
-    REQUIRE_EQ(stats_of(pool).total, stats.total);
-    lfpool_destroy(pool);
-}
-
-TEST_EACH(pool_may_be_destroyed_while_its_threads_idle, KINDS)
-{
-    lfpool_config config = of_kind(_i, CONFIG(.object_size = 8));
+    lfpool_config config = of_variant(_i, CONFIG(.object_size = 8));
     lfpool *pool = make_pool(config);
     struct crew *crew = crew_start(3, cycle_batch, pool);
     for (int round = 0; round < 5; round++) {
@@ -156,7 +131,8 @@ TEST_EACH(clear_trim_and_destroy_may_overlap_thread_exit, COUNT_OF(sync_points))
 {
     for (int round = 0; round < SCALED(15); round++) {
         struct hook_counts counts = {0};
-        lfpool *pool = make_pool(counting_hooks(CONFIG(.object_size = 8), &counts));
+        lfpool *pool =
+            make_pool(counting_hooks(CONFIG(.object_size = 8, .entities = round % KINDS), &counts));
         struct crew *crew = crew_start(3, cycle_batch, pool);
         crew_dismiss(crew);
         sync_points[_i](pool);
@@ -171,13 +147,14 @@ TEST_EACH(clear_trim_and_destroy_may_overlap_thread_exit, COUNT_OF(sync_points))
 
 static void take_whole_cap(void *pool)
 {
+    lfpool_advance(pool, 0);
     require_live(pool, 1, take(pool, BATCH), BATCH);
     REQUIRE_EQ(lfpool_destroy(pool), BATCH);
 }
 
-TEST_EACH(forked_child_may_use_a_pool, KINDS)
+TEST_EACH(forked_child_may_use_a_pool, VARIANTS)
 {
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 8, .max_objects = BATCH)));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 8, .max_objects = BATCH)));
     struct crew *sleeper = crew_start(1, cycle_batch, pool);
     REQUIRE(run_in_child(take_whole_cap, pool) == 0);
     take_whole_cap(pool);
@@ -192,6 +169,7 @@ static void work_and_bequeath(size_t index, void *pool)
     REQUIRE_EQ(lfpool_release(pool, bequest), LFPOOL_OK);
     bequest = take_one(pool);
     cycle(pool, 100);
+    lfpool_advance(pool, 0);
 }
 
 static void run_short_threads(lfpool *pool, size_t count)
@@ -200,10 +178,10 @@ static void run_short_threads(lfpool *pool, size_t count)
         run_threads(1, work_and_bequeath, pool);
 }
 
-TEST_EACH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, BUFFERED)
+TEST_EACH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, UNBUFFERED_VARIANTS)
 {
     enum { THREADS = 5000 };
-    lfpool *pool = make_pool(of_kind(_i, CONFIG(.object_size = 64)));
+    lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 64)));
     run_short_threads(pool, 100);
     lfpool_stats warm = stats_of(pool);
     size_t resident = resident_bytes(), mapped = address_space_bytes();

@@ -1,7 +1,7 @@
 /* Timed release. */
 #include "fixtures.h"
 
-static const lfpool_config plain = {.object_size = 16};
+static const lfpool_config basic = {.object_size = 16, .entities = true};
 
 static lfpool_handle take_timed(lfpool *pool, uint64_t ticks)
 {
@@ -13,7 +13,9 @@ static lfpool_handle take_timed(lfpool *pool, uint64_t ticks)
 /* The object lives one tick short of `ticks`, and no longer. Nothing else ends meanwhile. */
 static void require_due_in(lfpool *pool, lfpool_handle handle, uint64_t ticks)
 {
+    REQUIRE_EQ(lfpool_time_left(pool, handle), ticks);
     REQUIRE_EQ(lfpool_advance(pool, ticks - 1), 0);
+    REQUIRE_EQ(lfpool_time_left(pool, handle), 1);
     REQUIRE(lfpool_resolve(pool, handle));
     REQUIRE_EQ(lfpool_advance(pool, 1), 1);
     REQUIRE(!lfpool_resolve(pool, handle));
@@ -24,7 +26,7 @@ static const uint64_t start_times[] = {0, 1, 63, 4095, UINT32_MAX, UINT64_C(0x01
 TEST_EACH(timer_of_any_length_is_due_on_its_exact_tick, COUNT_OF(start_times))
 {
     for (unsigned bit = 1; bit < 64; bit++) {
-        lfpool *pool = make_pool(plain);
+        lfpool *pool = make_pool(basic);
         lfpool_advance(pool, start_times[_i]);
         uint64_t length = (UINT64_C(1) << bit) - 1;
         lfpool_handle handles[3];
@@ -36,12 +38,12 @@ TEST_EACH(timer_of_any_length_is_due_on_its_exact_tick, COUNT_OF(start_times))
     }
 }
 
-TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, KINDS)
+TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, STORAGES)
 {
     enum { COUNT = 2000 };
     static uint64_t deadlines[COUNT];
     static lfpool_handle handles[COUNT];
-    lfpool *pool = make_pool(of_kind(_i, plain));
+    lfpool *pool = make_entities(_i, basic);
     uint64_t seed = (uint64_t)_i, now = 0;
     for (size_t i = 0; i < COUNT; i++) {
         deadlines[i] = random_bits(&seed) >> (3 + i % 61);
@@ -60,7 +62,7 @@ TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, KINDS)
 
 TEST(one_huge_jump_releases_all_that_it_passes)
 {
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(basic);
     for (unsigned bit = 0; bit < 64; bit++)
         take_timed(pool, UINT64_C(1) << bit);
     REQUIRE_EQ(lfpool_advance(pool, INT64_MAX), 63);
@@ -70,15 +72,16 @@ TEST(one_huge_jump_releases_all_that_it_passes)
 
 TEST(deadlines_and_the_clock_saturate)
 {
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(basic);
     lfpool_advance(pool, 1000);
-    require_due_in(pool, take_timed(pool, UINT64_MAX), UINT64_MAX - 1000);
+    /* The last deadline is the tick before LFPOOL_NEVER. */
+    require_due_in(pool, take_timed(pool, LFPOOL_NEVER - 1), LFPOOL_NEVER - 1 - 1000);
     REQUIRE_EQ(lfpool_advance(pool, UINT64_MAX), 0);
     take_timed(pool, 5);
     REQUIRE_EQ(lfpool_advance(pool, 0), 1);
     lfpool_destroy(pool);
 
-    pool = make_pool(plain);
+    pool = make_pool(basic);
     lfpool_advance(pool, 1000);
     take_timed(pool, 1 << 20);
     take_timed(pool, UINT64_MAX - 10);
@@ -89,7 +92,7 @@ TEST(deadlines_and_the_clock_saturate)
 TEST_EACH(second_call_replaces_the_deadline, 2)
 {
     static const uint64_t lengths[] = {2, 60, 70, 5000, UINT64_C(1) << 40};
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(basic);
     for (size_t first = 0; first < COUNT_OF(lengths); first++) {
         for (size_t second = 0; second < COUNT_OF(lengths); second++) {
             lfpool_handle handle = take_timed(pool, lengths[first]);
@@ -105,11 +108,11 @@ TEST_EACH(second_call_replaces_the_deadline, 2)
 /* 2.5 s, at 60 ticks a second. */
 enum { BULLET_LIFE = 150 };
 
-TEST_EACH(bullet_in_a_reused_slot_lives_its_own_full_time, CAPPED_ROUTES)
+TEST_EACH(bullet_in_a_reused_slot_lives_its_own_full_time, ROUTES_OF_A_KIND - 2)
 {
     struct route route =
-        open_route(FIRST_CAPPED_ROUTE + _i,
-                   CONFIG(.object_size = 16, .max_objects = 1, .lifetime = BULLET_LIFE));
+        open_route_of(ENTITY, 2 * CAPPED + _i,
+                      CONFIG(.object_size = 16, .max_objects = 1, .lifetime = BULLET_LIFE));
     void **bullet = route_take(route, 1);
     REQUIRE_EQ(lfpool_advance(route.pool, 100), 0);
     route_give(route, bullet, 1);
@@ -119,23 +122,21 @@ TEST_EACH(bullet_in_a_reused_slot_lives_its_own_full_time, CAPPED_ROUTES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(timer_never_touches_an_occupant_without_one, 2)
+TEST(timer_never_touches_an_occupant_without_one)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 16, .max_objects = 1));
+    lfpool *pool = make_pool(CONFIG(.object_size = 16, .max_objects = 1, .entities = true));
     lfpool_handle handle = take_timed(pool, BULLET_LIFE);
     REQUIRE_EQ(lfpool_advance(pool, 1), 0);
     REQUIRE_EQ(lfpool_retire(pool, handle), LFPOOL_OK);
     REQUIRE_EQ(lfpool_advance(pool, 1), 1);
-    void **successor = take(pool, 1);
-    if (_i)
-        handles_of(pool, successor, 1);
+    REQUIRE_EQ(lfpool_time_left(pool, take_handle(pool)), LFPOOL_NEVER);
     REQUIRE_EQ(lfpool_advance(pool, UINT64_MAX), 0);
     REQUIRE_EQ(lfpool_destroy(pool), 1);
 }
 
 TEST(paused_game_frees_only_retired_objects_and_zero_tick_timers)
 {
-    lfpool *pool = make_pool(plain);
+    lfpool *pool = make_pool(basic);
     lfpool_handle waiting = take_timed(pool, 1), immediate = take_timed(pool, 0);
     REQUIRE_EQ(lfpool_retire(pool, take_timed(pool, 0)), LFPOOL_OK);
     REQUIRE(lfpool_resolve(pool, immediate));
@@ -146,9 +147,10 @@ TEST(paused_game_frees_only_retired_objects_and_zero_tick_timers)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(lifetime_times_every_acquire_and_can_be_replaced, ROUTES)
+TEST_EACH(lifetime_times_every_acquire_and_can_be_replaced, ROUTES_OF_A_KIND)
 {
-    struct route route = open_route(_i, CONFIG(.object_size = 16, .lifetime = BULLET_LIFE));
+    struct route route =
+        open_route_of(ENTITY, _i, CONFIG(.object_size = 16, .lifetime = BULLET_LIFE));
     void *objects[40];
     route_take(route, 2000);
     REQUIRE_EQ(lfpool_advance(route.pool, 1), 0);
@@ -160,6 +162,40 @@ TEST_EACH(lifetime_times_every_acquire_and_can_be_replaced, ROUTES)
     REQUIRE_EQ(lfpool_advance(route.pool, 1), COUNT_OF(objects) - 1);
     require_due_in(route.pool, longer, 9);
     lfpool_destroy(route.pool);
+}
+
+TEST(clock_is_the_sum_of_the_advances)
+{
+    lfpool *pool = make_pool(basic);
+    uint64_t sum = 0;
+    for (uint64_t ticks = 0; ticks < UINT64_C(1) << 60; ticks = 3 * ticks + 1) {
+        REQUIRE_EQ(lfpool_now(pool), sum);
+        lfpool_advance(pool, ticks);
+        sum += ticks;
+    }
+    lfpool_advance(pool, UINT64_MAX);
+    REQUIRE_EQ(lfpool_now(pool), UINT64_MAX);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(never_cancels_a_timer, 2)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 16, .lifetime = 5));
+    lfpool_handle handle = take_handle(pool);
+    if (_i)
+        lfpool_advance(pool, 1);
+    REQUIRE_EQ(lfpool_release_after(pool, handle, LFPOOL_NEVER), LFPOOL_OK);
+    REQUIRE_EQ(lfpool_advance(pool, UINT64_MAX), 0);
+    REQUIRE_EQ(lfpool_time_left(pool, handle), LFPOOL_NEVER);
+    REQUIRE_EQ(lfpool_destroy(pool), 1);
+}
+
+TEST(lifetime_of_never_sets_no_timer)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 16, .lifetime = LFPOOL_NEVER));
+    REQUIRE_EQ(lfpool_time_left(pool, take_handle(pool)), LFPOOL_NEVER);
+    REQUIRE_EQ(lfpool_advance(pool, UINT64_MAX), 0);
+    REQUIRE_EQ(lfpool_destroy(pool), 1);
 }
 
 /* Hooks that set timers and retire */
@@ -206,20 +242,38 @@ static lfpool_handle lay_fuse(lfpool_handle next, uint64_t ticks)
 
 static void open_fuses(void)
 {
-    own = make_pool(CONFIG(.object_size = sizeof(struct fuse), .reset = light_next));
+    own = make_pool(
+        CONFIG(.object_size = sizeof(struct fuse), .reset = light_next, .entities = true));
 }
 
-TEST_EACH(what_a_hook_retires_or_times_waits_for_the_next_advance, 2)
+TEST(timer_that_a_hook_sets_is_due_in_a_later_advance)
 {
     open_fuses();
     lfpool_handle head = 0;
     for (int i = 0; i < 100; i++) {
-        head = lay_fuse(head, _i ? AT_ONCE : 0);
+        head = lay_fuse(head, 0);
         REQUIRE_EQ(lfpool_release_after(own, head, 1 << 20), LFPOOL_OK);
     }
     REQUIRE_EQ(lfpool_release_after(own, head, 10), LFPOOL_OK);
     for (int i = 0; i < 100; i++)
         REQUIRE_EQ(lfpool_advance(own, 1000), 1);
+    REQUIRE_EQ(lfpool_destroy(own), 0);
+}
+
+/* The fuse burns towards lower slots, or towards higher ones. */
+TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 2)
+{
+    enum { COUNT = 5000 };
+    open_fuses();
+    void **fuses = take(own, COUNT);
+    lfpool_handle head = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        struct fuse *fuse = fuses[_i ? i : COUNT - 1 - i];
+        *fuse = (struct fuse){head, AT_ONCE};
+        head = lfpool_handle_of(own, fuse);
+    }
+    REQUIRE_EQ(lfpool_release_after(own, head, 10), LFPOOL_OK);
+    REQUIRE_EQ(lfpool_advance(own, 10), COUNT);
     REQUIRE_EQ(lfpool_destroy(own), 0);
 }
 
@@ -285,9 +339,9 @@ static void time_or_retire(size_t index, void *context)
     }
 }
 
-TEST_EACH(any_thread_may_set_a_timer_and_one_deadline_wins, KINDS)
+TEST_EACH(any_thread_may_set_a_timer_and_one_deadline_wins, STORAGES)
 {
-    own = make_pool(of_kind(_i, plain));
+    own = make_entities(_i, basic);
     for (int round = 0; round < SCALED(10); round++) {
         run_threads(3, time_or_retire, handles_of(own, take(own, SHARED), SHARED));
         REQUIRE_EQ(lfpool_advance(own, 99), SHARED / 10);

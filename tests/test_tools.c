@@ -4,7 +4,7 @@
 #include "system.h"
 
 typedef struct tool {
-    char *command[6];
+    char *command[7];
     const char *finding; /* what it says of a bad write */
 } tool;
 
@@ -19,32 +19,34 @@ static const tool tools[TOOLS] = {
     {{"./memory_errors-thread"}, NULL}, /* with the plain library */
 };
 
-static struct outcome examine(tool examiner, char *act)
+static struct outcome examine(tool examiner, char *act, int kind)
 {
     char **end = examiner.command;
     while (*end)
         end++;
-    *end = act;
+    end[0] = act;
+    end[1] = kind == ENTITY ? "entities" : "plain";
     return run_program(examiner.command);
 }
 
 /* Each fault is a function of the same name, which the report must point to. */
 TEST_WITH(tool_reports_a_use_after_release_and_an_overrun_into_the_next_slot,
-          (MEMORY_CHECKERS * FAULTS), "programs")
+          (MEMORY_CHECKERS * FAULTS * KINDS), "programs")
 {
     char *const faults[FAULTS] = {"use_after_release", "use_after_expiry", "overrun"};
     char *fault = faults[_i % FAULTS];
-    tool examiner = tools[_i / FAULTS];
-    struct outcome run = examine(examiner, fault);
+    tool examiner = tools[_i / FAULTS / KINDS];
+    struct outcome run = examine(examiner, fault, _i / FAULTS % KINDS);
     ck_assert_msg(!run.succeeded && strstr(run.output, examiner.finding) &&
                       strstr(run.output, fault),
                   "%s missed %s: %s", examiner.command[0], fault, run.output);
 }
 
-TEST_WITH(tool_is_silent_on_correct_use, TOOLS, "programs")
+TEST_WITH(tool_is_silent_on_correct_use, (TOOLS * KINDS), "programs")
 {
-    struct outcome run = examine(tools[_i], "behave");
-    ck_assert_msg(run.succeeded && !*run.output, "%s: %s", tools[_i].command[0], run.output);
+    struct outcome run = examine(tools[_i / KINDS], "behave", _i % KINDS);
+    ck_assert_msg(run.succeeded && !*run.output, "%s: %s", tools[_i / KINDS].command[0],
+                  run.output);
 }
 
 TEST_WITH(fiber_that_moves_inside_an_inlined_loop_uses_its_new_threads_cache, 2, "programs")

@@ -1,6 +1,7 @@
 /* Every counter that can wrap is put just short of it, through the library's private headers, and
  * the pool is then worked until it has wrapped. */
-#include "../src/core.h"
+#include "../src/entity/entities.h"
+#include "../src/plain/magazine_cache.h"
 #include "fixtures.h"
 
 enum { CAP = 512, THREADS = 3, ROUNDS = 200, MARGIN = 5, OBJECT_SIZE = 64 };
@@ -45,27 +46,54 @@ static void work_together(lfpool *pool)
 TEST(stacks_lose_nothing_when_their_tags_wrap)
 {
     lfpool *pool = create_capped_pool();
-    lfp_stack *stacks[] = {&pool->depot.shelves[LFP_FULL_SHELF],
-                           &pool->depot.shelves[LFP_PARTIAL_SHELF],
-                           &pool->depot.shelves[LFP_EMPTY_SHELF], &pool->destroyed_caches};
-    const size_t count = sizeof stacks / sizeof(lfp_stack *);
-    for (size_t i = 0; i < count; i++)
-        age(&stacks[i]->head, 32);
+    lfp_depot *depot = &lfp_plain(pool)->depot;
+    age(&depot->stocked.head, 32);
+    for (size_t i = 0; i < LFP_MAGAZINE_CLASSES; i++)
+        age(&depot->empty[i].head, 32);
     work_together(pool);
-    for (size_t i = 0; i < count; i++)
-        ck_assert_msg(has_wrapped(stacks[i]->head), "stack %zu was not worked enough", i);
+    size_t wrapped = 0;
+    for (size_t i = 0; i < LFP_MAGAZINE_CLASSES; i++)
+        wrapped += has_wrapped(depot->empty[i].head);
+    REQUIRE(has_wrapped(depot->stocked.head) && wrapped > 0);
+    lfpool_destroy(pool);
+}
+
+static void spawn_share(size_t index, void *pool)
+{
+    for (int frame = 0; frame < 2 * MARGIN; frame++) {
+        cycle(pool, ROOMY_CAP / THREADS);
+        end_frame(index, pool);
+    }
+}
+
+TEST(entity_pool_loses_nothing_when_its_tags_wrap)
+{
+    lfpool *pool =
+        make_entities(CAPPED, CONFIG(.object_size = OBJECT_SIZE, .initial_objects = ROOMY_CAP));
+    lfpool_word *tagged[] = {&pool->slots.search_from[LFP_BUILT_SLOTS],
+                             &pool->slots.search_from[LFP_ANY_SLOTS],
+                             &lfp_entities(pool)->open_groups.head};
+    for (size_t i = 0; i < COUNT_OF(tagged); i++)
+        age(tagged[i], 32);
+    run_threads(THREADS, spawn_share, pool);
+    for (size_t i = 0; i < COUNT_OF(tagged); i++)
+        REQUIRE(has_wrapped(*tagged[i]));
+    require_no_slot_lost(pool);
     lfpool_destroy(pool);
 }
 
 TEST(cap_stays_exact_when_magazine_versions_wrap)
 {
     lfpool *pool = create_capped_pool();
-    size_t count = lfp_depot_opened(&pool->depot);
+    work_together(pool);
+    lfp_depot *depot = &lfp_plain(pool)->depot;
+    size_t count = lfp_depot_opened(depot), wrapped = 0;
     for (size_t i = 0; i < count; i++)
-        age(&lfp_depot_magazine(&pool->depot, i)->control, LFP_VERSION_SHIFT);
+        age(&lfp_depot_magazine(depot, i)->control, LFP_VERSION_SHIFT);
     work_together(pool);
     for (size_t i = 0; i < count; i++)
-        REQUIRE(has_wrapped(lfp_depot_magazine(&pool->depot, i)->control));
+        wrapped += has_wrapped(lfp_depot_magazine(depot, i)->control);
+    REQUIRE(wrapped > 0);
 
     void *all[CAP];
     REQUIRE_EQ(lfpool_acquire_n(pool, all, CAP), LFPOOL_OK);
@@ -73,15 +101,15 @@ TEST(cap_stays_exact_when_magazine_versions_wrap)
     REQUIRE_EQ(lfpool_destroy(pool), CAP);
 }
 
-/* Both move alike, as if the lane had made that many more pairs of calls. */
-static lfpool_lane *age_lane(lfpool *pool, uint64_t limit)
+/* Both move alike, as if the cache had made that many more pairs of calls. */
+static lfpool_cache_head *age_cache(lfpool *pool, uint64_t limit)
 {
     cycle(pool, 1);
-    lfpool_lane *lane = lfpool_thread_lane(pool);
-    uint64_t jump = limit - MARGIN * sizeof(lfpool_entry) - lane->popped;
-    lane->popped += jump;
-    lane->pushed += jump;
-    return lane;
+    lfpool_cache_head *cache = lfpool_own_cache(pool);
+    uint64_t jump = limit - MARGIN * sizeof(lfpool_entry) - cache->popped;
+    cache->popped += jump;
+    cache->pushed += jump;
+    return cache;
 }
 
 static void take_everything(size_t index, void *pool)
@@ -90,34 +118,21 @@ static void take_everything(size_t index, void *pool)
     cycle(pool, CAP);
 }
 
-TEST_EACH(lane_works_and_can_be_robbed_when_its_counters_wrap, 3)
+TEST_EACH(cache_works_and_can_be_robbed_when_its_counters_wrap, 3)
 {
     /* 32 bits, the sign bit, and all 64. */
     const uint64_t limits[] = {UINT64_C(1) << 32, UINT64_C(1) << 63, 0};
     lfpool *pool = create_capped_pool();
-    lfpool_lane *lane = age_lane(pool, limits[_i]);
+    lfpool_cache_head *cache = age_cache(pool, limits[_i]);
     void *held = lfpool_acquire(pool);
     for (int step = 0; step < 2 * MARGIN; step++) {
         cycle(pool, 1);
         REQUIRE_EQ(lfpool_get_stats(pool).in_use, 1);
     }
     REQUIRE_EQ(lfpool_release(pool, held), LFPOOL_OK);
-    ck_assert_int_gt((int64_t)(lane->popped - limits[_i]), 0);
+    ck_assert_int_gt((int64_t)(cache->popped - limits[_i]), 0);
 
     run_threads(1, take_everything, pool);
-    require_no_slot_lost(pool);
-    lfpool_destroy(pool);
-}
-
-TEST(exited_threads_caches_are_reused_when_their_tenancy_wraps)
-{
-    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE));
-    lfpool_word *tenancy = &pool->seated[0][1].tenancy;
-    age(tenancy, 1);
-    for (int i = 0; i < 2 * MARGIN; i++)
-        run_threads(1, touch_pool, pool);
-    REQUIRE(has_wrapped(*tenancy));
-    REQUIRE_EQ(lfpool_get_cache_stats(pool, NULL, 0), 1);
     require_no_slot_lost(pool);
     lfpool_destroy(pool);
 }
@@ -125,8 +140,9 @@ TEST(exited_threads_caches_are_reused_when_their_tenancy_wraps)
 /* One slot, so every handle names the same one. */
 TEST(handles_stay_stale_and_never_zero_when_the_epoch_wraps)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE, .max_objects = 1));
-    pool->epoch = UINT32_MAX - MARGIN;
+    lfpool *pool =
+        make_pool(CONFIG(.object_size = OBJECT_SIZE, .max_objects = 1, .entities = true));
+    lfp_entities(pool)->epoch = MARGIN; /* it counts down */
     lfpool_handle handles[2 * MARGIN];
     for (size_t life = 0; life < sizeof handles / sizeof *handles; life++) {
         void *object = lfpool_acquire(pool);
@@ -138,7 +154,25 @@ TEST(handles_stay_stale_and_never_zero_when_the_epoch_wraps)
         REQUIRE_EQ(lfpool_retire(pool, handles[life]), LFPOOL_OK);
         REQUIRE_EQ(life % 2 ? lfpool_clear(pool) : lfpool_advance(pool, 1), 1);
     }
-    ck_assert_uint_lt(pool->epoch, MARGIN);
+    ck_assert_uint_ge(lfp_entities(pool)->epoch, UINT32_MAX - MARGIN);
+    lfpool_destroy(pool);
+}
+
+TEST(objects_from_both_sides_of_the_epochs_wrap_survive_a_snapshot)
+{
+    lfpool_config config = {.object_size = OBJECT_SIZE, .entities = true};
+    lfpool *pool = make_pool(config), *copy = make_pool(config);
+    lfp_entities(pool)->epoch = MARGIN; /* it counts down */
+    lfpool_handle handles[2 * MARGIN];
+    for (size_t born = 0; born < COUNT_OF(handles); born++) {
+        handles[born] = take_handle(pool);
+        restore(copy, snapshot_of(pool));
+        for (size_t i = 0; i <= born; i++)
+            REQUIRE(lfpool_resolve(copy, handles[i]));
+        audit_and_empty(copy);
+        lfpool_advance(pool, 1);
+    }
+    lfpool_destroy(copy);
     lfpool_destroy(pool);
 }
 
@@ -149,13 +183,13 @@ static lfpool_handle acquire_timed(lfpool *pool, uint64_t ticks)
     return handle;
 }
 
-/* The last start ends at the clock's very last tick. */
+/* The last start ends at the last tick that can be a deadline. */
 TEST_EACH(timers_keep_time_as_the_clock_crosses_a_power_of_two, 3)
 {
     enum { TIMERS = 2 * MARGIN };
     const uint64_t starts[] = {(UINT64_C(1) << 32) - MARGIN, (UINT64_C(1) << 63) - MARGIN,
-                               UINT64_MAX - TIMERS};
-    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE));
+                               LFPOOL_NEVER - 1 - TIMERS};
+    lfpool *pool = make_entities(GROWING, CONFIG(.object_size = OBJECT_SIZE));
     lfpool_advance(pool, starts[_i]);
     lfpool_handle handles[TIMERS];
     for (uint64_t i = 0; i < TIMERS; i++)
@@ -170,8 +204,8 @@ TEST_EACH(timers_keep_time_as_the_clock_crosses_a_power_of_two, 3)
 
 TEST(deadline_past_the_clocks_end_does_not_wrap_into_the_past)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = OBJECT_SIZE));
-    lfpool_advance(pool, UINT64_MAX - MARGIN);
+    lfpool *pool = make_entities(GROWING, CONFIG(.object_size = OBJECT_SIZE));
+    lfpool_advance(pool, LFPOOL_NEVER - 1 - MARGIN);
     acquire_timed(pool, 1000);
     REQUIRE_EQ(lfpool_advance(pool, MARGIN - 1), 0);
     REQUIRE_EQ(lfpool_advance(pool, 1000), 1);

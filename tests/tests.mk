@@ -1,11 +1,11 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-cpp unit-large unit-programs test-headers test-docs coverage
+.PHONY: test unit unit-cpp unit-large unit-programs test-headers test-docs fuzz coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
 UNIT_MODULES := check jansson libseccomp
 # The calls that tests/faults.c stands in front of.
-UNIT_WRAPPED := mmap munmap mprotect calloc free pthread_key_create pthread_setspecific
+UNIT_WRAPPED := mmap munmap pthread_key_create pthread_setspecific
 
 $(UNIT_OBJECTS): EXTRA_FLAGS = $(shell pkg-config --cflags $(UNIT_MODULES))
 
@@ -94,6 +94,20 @@ unit-programs: $(addprefix $(PROGRAMS)/,archive_plugin.so shared_plugin.so stati
 unit-programs: $(UNIT) ## plugins, fibers, and pools under ASan, TSan and Valgrind; not with SANITIZE
 	$(call step,plugins and fibers and memory tools)
 	cd $(PROGRAMS) && CK_INCLUDE_TAGS=programs ../unit
+
+FUZZ_SECONDS ?= 20
+FUZZ := $(BUILD)/tests/fuzz
+
+$(FUZZ)/restore: tests/fuzz/restore.c tests/audit.c $(LIB_FILES)
+	@mkdir -p $(@D)/corpus
+	clang -std=c11 -Iinclude $(WARNINGS) -O1 -g -DLFPOOL_DEBUG -fsanitize=fuzzer \
+	    $(sanitize.address) $(filter %.c,$^) -o $@
+
+packages.fuzz = $(packages.CC.clang)
+fuzz: $(FUZZ)/restore ## libFuzzer on lfpool_restore, under ASan; FUZZ_SECONDS=600 runs longer
+	$(call step,fuzzing restore for $(FUZZ_SECONDS) s)
+	$< -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=5 -rss_limit_mb=1024 -max_len=8192 \
+	    -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ)/ $(FUZZ)/corpus tests/data
 
 # The counters are atomic because gcov derives most counts by subtraction, so a lost update could
 # credit a line that never ran.

@@ -1,7 +1,7 @@
 /* A program of its own, to be built with -O2 -flto together with the library.
  *
  * Two fibers swap threads at every turn of a loop that has acquire and release inlined in it. A
- * compiler that keeps the address of a thread-local across the switch leaves each fiber on its
+ * compiler that keeps the thread pointer across the switch leaves each fiber on its
  * first thread's cache. One fiber does more work than the other, so the caches' counts show it. */
 #define _GNU_SOURCE
 #include <lfpool/lfpool.h>
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
+#include "../inline_path.h"
 #include "../support/require.h"
 
 enum { FIBERS = 2, TURNS = 2000, STACK_BYTES = 1 << 18 };
@@ -48,9 +49,9 @@ static void *run_thread(void *first_fiber)
 {
     ucontext_t scheduler;
     ptrdiff_t first = (fiber *)first_fiber - fibers;
-    /* A seat first: without one the fibers would take the slow path, which is always right. */
+    /* A cache first: without one the fibers would take the slow path, which is always right. */
     lfpool_release(pool, lfpool_acquire(pool));
-    REQUIRE((void *)lfpool_thread_lane(pool) != pool);
+    REQUIRE(has_inline_path(pool));
     for (int turn = 0; turn < TURNS; turn++) {
         fiber *next = &fibers[(first + turn) % FIBERS];
         next->host = &scheduler;

@@ -1,0 +1,23 @@
+/* Checks of a whole pool, through the public API, when no call is in flight. They need no Check and
+ * keep no memory, so the fuzzer uses them too. */
+#ifndef TESTS_AUDIT_H
+#define TESTS_AUDIT_H
+
+#include <lfpool/lfpool.h>
+
+/* The stats, checked for what must hold among them. */
+lfpool_stats stats_of(const lfpool *pool);
+
+void require_distinct(void *const *objects, size_t count);
+
+/* Iteration in `parts` parts gives each of these objects once, and no other. */
+void require_iterated(lfpool *pool, size_t parts, void *const *objects, size_t count);
+
+/* An entity pool's iteration, handles and stats agree with one another. It changes nothing. */
+void audit(lfpool *pool);
+
+/* Audits an entity pool, and then uses it up: its free slots are distinct from its objects, each
+ * timer runs out when it says, and no slot is lost. Its hooks must leave the pool alone. */
+void audit_and_empty(lfpool *pool);
+
+#endif

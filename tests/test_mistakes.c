@@ -1,0 +1,416 @@
+/* Mistakes that every team makes once. The pool carries on, or reports them as misuse, and neither
+ * loses nor duplicates an object. */
+#include <setjmp.h>
+
+#include "fixtures.h"
+
+static struct hook_counts counts;
+static lfpool *pool;
+
+/* Takes all that a capped pool will give, checks that none comes twice, and returns how many. */
+static size_t drain(size_t cap)
+{
+    void **objects = scratch(cap + 1, sizeof *objects);
+    size_t count = 0;
+    while ((objects[count] = lfpool_acquire(pool)))
+        REQUIRE(++count <= cap);
+    require_distinct(objects, count);
+    return count;
+}
+
+/* A late job overlaps a sync point */
+
+enum { LATE_WORKERS = 2, HANDFUL = 300, ROUNDS = SCALED(300) };
+
+static atomic_size_t workers_done;
+
+static void advance_by_one(void)
+{
+    lfpool_advance(pool, 1);
+}
+
+static void trim(void)
+{
+    lfpool_trim(pool);
+}
+
+static void clear(void)
+{
+    lfpool_clear(pool);
+}
+
+static void run_beside(crew_job *late_job, void (*sync_point)(void))
+{
+    struct crew *crew = crew_create(LATE_WORKERS);
+    crew_begin(crew, late_job, NULL);
+    while (atomic_load_explicit(&workers_done, memory_order_relaxed) < LATE_WORKERS)
+        sync_point();
+    crew_finish(crew);
+}
+
+static size_t take_handful(struct route route, void **held)
+{
+    size_t count = 0;
+    while (count < HANDFUL && (held[count] = route_acquire(route)))
+        count++;
+    return count;
+}
+
+/* Each object is marked, so one with two owners, or whose page was given back, shows. */
+static void mark_and_release(size_t index, void *context)
+{
+    struct route route = route_to(pool, index % 2);
+    (void)context;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        void *held[HANDFUL];
+        size_t count = take_handful(route, held);
+        for (size_t i = 0; i < count; i++)
+            *(size_t *)held[i] = 1 + index * HANDFUL + i;
+        for (size_t i = 0; i < count; i++)
+            REQUIRE_EQ(*(size_t *)held[i], 1 + index * HANDFUL + i);
+        route_give(route, held, count);
+    }
+    lfpool_cache_destroy(route.cache);
+    workers_done++;
+}
+
+static void require_sound(void)
+{
+    lfpool_advance(pool, 100);
+    REQUIRE_EQ(counts.resets, counts.activates);
+    require_no_slot_lost(pool);
+    lfpool_destroy(pool);
+    REQUIRE_EQ(counts.destructs, counts.constructs);
+}
+
+TEST_EACH(release_that_overlaps_advance_takes_effect_in_it_or_the_next, STORAGES)
+{
+    pool = make_entities(_i, counting_hooks(CONFIG(.object_size = 64), &counts));
+    run_beside(mark_and_release, advance_by_one);
+    REQUIRE_EQ(counts.misuses, 0);
+    require_sound();
+}
+
+static void spawn_and_time(size_t index, void *context)
+{
+    struct route route = route_to(pool, index % 2);
+    (void)context;
+    for (size_t i = 0; i < (size_t)ROUNDS * HANDFUL; i++) {
+        void *object = route_acquire(route);
+        if (object && i % 3 == 0)
+            lfpool_release_after(pool, lfpool_handle_of(pool, object), i % 5);
+    }
+    lfpool_cache_destroy(route.cache);
+    workers_done++;
+}
+
+TEST_EACH(timer_set_beside_advance_is_never_lost, STORAGES)
+{
+    pool = make_entities(_i, counting_hooks(CONFIG(.object_size = 64, .lifetime = 3), &counts));
+    run_beside(spawn_and_time, advance_by_one);
+    REQUIRE_EQ(counts.misuses, 0);
+    require_sound();
+}
+
+/* With hooks, and without, which leaves a plain pool its inline path. */
+static void open_for_overlap(int variant)
+{
+    lfpool_config config = {.object_size = 256};
+    config = (variant % 2 ? counting_hooks : counting_misuse)(config, &counts);
+    pool = make_pool(of_variant(variant / 2, config));
+}
+
+TEST_EACH(trim_may_run_beside_any_work, (2 * UNBUFFERED_VARIANTS))
+{
+    open_for_overlap(_i);
+    run_beside(mark_and_release, trim);
+    REQUIRE_EQ(counts.misuses, 0);
+    require_sound();
+}
+
+/* A clear takes the objects from under the worker, who therefore does not touch them. */
+static void take_and_release(size_t index, void *context)
+{
+    struct route route = route_to(pool, index % 2);
+    (void)context;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        void *held[HANDFUL];
+        for (size_t left = take_handful(route, held); left > 0; left--)
+            route_release(route, held[left - 1]);
+    }
+    lfpool_cache_destroy(route.cache);
+    workers_done++;
+}
+
+TEST_EACH(clear_beside_a_late_job_leaves_every_slot_one_owner, (2 * KINDS))
+{
+    open_for_overlap(2 * KINDS * CAPPED + _i);
+    run_beside(take_and_release, clear);
+    lfpool_clear(pool);
+    REQUIRE_EQ(drain(ROOMY_CAP), ROOMY_CAP);
+    REQUIRE_EQ(lfpool_destroy(pool), ROOMY_CAP);
+}
+
+/* An object overruns into what follows it. ASan would stop that at its red zone. */
+#ifndef UNDER_ASAN
+
+enum { SIZE = 24, CAP = 2000 };
+
+static const struct {
+    size_t length;
+    unsigned char byte;
+} overruns[] = {{1, 0}, {1, 1}, {1, 'a'}, {1, 'd'}, {1, 0xff}, {8, 0}, {8, 0x5a}};
+
+/* Fills the pool. Returns the objects, in which `*neighbour` lies just after `*culprit`. */
+static void **fill_with_neighbours(int kind, char **culprit, char **neighbour)
+{
+    pool = make_pool(
+        of_kind(kind, counting_misuse(CONFIG(.object_size = SIZE, .max_objects = CAP), &counts)));
+    void **objects = take(pool, CAP);
+    *culprit = objects[CAP / 2];
+    *neighbour = NULL;
+    for (size_t i = 0; i < CAP; i++)
+        if ((uintptr_t)objects[i] - (uintptr_t)*culprit - 1 < SIZE + 8)
+            *neighbour = objects[i];
+    REQUIRE(*neighbour);
+    return objects;
+}
+
+/* Returns whether that changed anything. */
+static bool overrun(char *culprit, int how)
+{
+    bool changes = !is_filled_with(culprit + SIZE, overruns[how].length, overruns[how].byte);
+    memset(culprit + SIZE, overruns[how].byte, overruns[how].length);
+    return changes;
+}
+
+TEST_EACH(live_neighbour_of_an_overrun_survives_trim_and_is_not_handed_out, COUNT_OF(overruns))
+{
+    char *culprit, *neighbour;
+    void **objects = fill_with_neighbours(PLAIN, &culprit, &neighbour);
+    memset(neighbour, 7, SIZE);
+    overrun(culprit, _i);
+    for (size_t i = 0; i < CAP; i++)
+        if (objects[i] != neighbour)
+            give(pool, &objects[i], 1);
+    lfpool_trim(pool);
+    objects = take(pool, CAP - 1);
+    for (size_t i = 0; i < CAP - 1; i++)
+        REQUIRE(objects[i] != neighbour);
+    REQUIRE(!lfpool_acquire(pool) && is_filled_with(neighbour, SIZE, 7));
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(release_of_an_overrun_neighbour_is_reported_and_costs_no_other_slot, COUNT_OF(overruns))
+{
+    char *culprit, *neighbour;
+    fill_with_neighbours(PLAIN, &culprit, &neighbour);
+    bool is_damaged = overrun(culprit, _i);
+    REQUIRE_EQ(lfpool_release(pool, neighbour) != LFPOOL_OK, is_damaged);
+    REQUIRE_EQ(counts.misuses, is_damaged);
+    bool is_short = overruns[_i].length == 1;
+    if (is_damaged && is_short)
+        REQUIRE_EQ(counts.last_why, LFPOOL_DAMAGED);
+    lfpool_clear(pool);
+    lfpool_trim(pool);
+    /* With its whole header gone, nothing shows that the neighbour was live. */
+    ck_assert_uint_ge(drain(CAP), is_short ? CAP : CAP - 1);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(free_neighbour_of_an_overrun_is_handed_out_once_or_reported, COUNT_OF(overruns))
+{
+    char *culprit, *neighbour;
+    fill_with_neighbours(PLAIN, &culprit, &neighbour);
+    REQUIRE_EQ(lfpool_release(pool, neighbour), LFPOOL_OK);
+    overrun(culprit, _i);
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    for (void *object; (object = lfpool_next(&cursor));)
+        REQUIRE(object != neighbour);
+    void *object = lfpool_acquire(pool);
+    REQUIRE(object == neighbour || (!object && counts.misuses > 0));
+    REQUIRE(!lfpool_acquire(pool));
+    lfpool_destroy(pool);
+}
+
+TEST(overrun_of_every_entity_leaves_the_pool_sound)
+{
+    char *culprit, *neighbour;
+    void **objects = fill_with_neighbours(ENTITY, &culprit, &neighbour);
+    give(pool, objects, CAP / 2);
+    for (size_t i = 0; i < CAP; i++)
+        if (lfpool_owns(pool, (char *)objects[i] + SIZE))
+            overrun(objects[i], (int)(i % COUNT_OF(overruns)));
+    REQUIRE_EQ(lfpool_advance(pool, 1), CAP / 2);
+    lfpool_trim(pool);
+    require_live(pool, 1, objects + CAP / 2, CAP / 2);
+    REQUIRE_EQ(drain(CAP), CAP / 2);
+    lfpool_destroy(pool);
+}
+
+#endif
+
+/* A hook does not return, as after a Lua error or an exception. It may cost that one object. */
+
+enum { BUDGET = 1000, LIFETIME = 5 };
+
+static jmp_buf escape;
+static size_t calls_until_escape;
+
+static void escape_in_time(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+    if (calls_until_escape && --calls_until_escape == 0)
+        longjmp(escape, 1);
+}
+
+static bool escape_from_construct(void *object, void *context)
+{
+    escape_in_time(object, context);
+    return true;
+}
+
+static void open_with(int kind, lfpool_config hooks)
+{
+    hooks.object_size = 64;
+    hooks.max_objects = BUDGET;
+    pool = make_pool(of_kind(kind, counting_misuse(hooks, &counts)));
+}
+
+static void escape_from(void (*call)(void), size_t hook_calls)
+{
+    calls_until_escape = hook_calls;
+    if (setjmp(escape) == 0) {
+        call();
+        FAIL("the hook was called too few times");
+    }
+}
+
+static void require_whole_budget_but_one(void)
+{
+    lfpool_clear(pool);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    lfpool_destroy(pool);
+}
+
+static void expire_all(void)
+{
+    lfpool_advance(pool, LIFETIME);
+}
+
+TEST_EACH(timers_still_fire_after_a_hook_escapes_from_advance, 2)
+{
+    open_with(ENTITY, _i ? CONFIG(.lifetime = LIFETIME, .expire = escape_in_time)
+                         : CONFIG(.lifetime = LIFETIME, .reset = escape_in_time));
+    lfpool_handle *old = handles_of(pool, take(pool, BUDGET / 2), BUDGET / 2);
+    escape_from(expire_all, 10);
+    for (size_t frame = 0; frame < 50; frame++) {
+        take(pool, 10);
+        lfpool_retire(pool, old[frame * 7]);
+        lfpool_advance(pool, 1);
+        audit(pool);
+    }
+    expire_all();
+    ck_assert_uint_le(stats_of(pool).in_use, 1);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(acquires_succeed_after_reset_escapes_from_clear, KINDS)
+{
+    open_with(_i, CONFIG(.reset = escape_in_time));
+    take(pool, BUDGET);
+    escape_from(clear, 10);
+    lfpool_advance(pool, 0);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    require_whole_budget_but_one();
+}
+
+static void *batch[BUDGET];
+
+static void take_singly(void)
+{
+    take(pool, BUDGET);
+}
+
+static void take_in_bulk(void)
+{
+    lfpool_acquire_n(pool, batch, BUDGET);
+}
+
+static void reserve(void)
+{
+    lfpool_reserve(pool, BUDGET);
+}
+
+static void (*const growing_calls[])(void) = {take_singly, take_in_bulk, reserve};
+
+TEST_EACH(cap_is_still_reached_after_construct_escapes, COUNT_OF(growing_calls) * KINDS)
+{
+    open_with(_i % KINDS, CONFIG(.construct = escape_from_construct));
+    escape_from(growing_calls[_i / KINDS], 600);
+    require_whole_budget_but_one();
+}
+
+TEST_EACH(cap_is_still_reached_after_activate_escapes, (2 * KINDS))
+{
+    open_with(_i % KINDS, CONFIG(.activate = escape_in_time));
+    escape_from(growing_calls[_i / KINDS], 600);
+    require_whole_budget_but_one();
+}
+
+static void release_in_bulk(void)
+{
+    lfpool_release_n(pool, batch, BUDGET);
+    lfpool_advance(pool, 0);
+}
+
+TEST_EACH(cap_is_still_reached_after_reset_escapes_from_a_batch, KINDS)
+{
+    open_with(_i, CONFIG(.reset = escape_in_time));
+    take_in_bulk();
+    escape_from(release_in_bulk, 600);
+    require_whole_budget_but_one();
+}
+
+TEST_EACH(cap_is_still_reached_after_destruct_escapes_from_trim, KINDS)
+{
+    open_with(_i, CONFIG(.destruct = escape_in_time));
+    recycle(pool, take(pool, BUDGET), BUDGET);
+    escape_from(trim, 100);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    require_whole_budget_but_one();
+}
+
+/* Nobody calls advance */
+
+TEST(pile_of_retired_objects_is_reported_once_when_nobody_advances)
+{
+    enum { PILE = 2000000 };
+    pool = make_entities(GROWING, counting_misuse(CONFIG(.object_size = 8), &counts));
+    for (size_t i = 0; i < PILE; i++)
+        touch_pool(0, pool);
+    REQUIRE_EQ(counts.misuses, 1);
+    REQUIRE_EQ(counts.last_why, LFPOOL_NEVER_ADVANCED);
+    REQUIRE_EQ(lfpool_advance(pool, 0), PILE);
+    lfpool_destroy(pool);
+}
+
+/* A cache is destroyed twice */
+
+TEST_EACH(cache_destroyed_twice_is_misuse_and_goes_to_one_user, VARIANTS)
+{
+    pool = make_pool(of_variant(_i, counting_misuse(CONFIG(.object_size = 8), &counts)));
+    struct route route = route_to(pool, true);
+    route_recycle(route, route_take(route, 100), 100);
+    lfpool_cache_destroy(route.cache);
+    lfpool_cache_destroy(route.cache);
+    REQUIRE(counts.misuses == 1 && counts.last_why == LFPOOL_CACHE_DESTROYED);
+    void *caches[3];
+    for (size_t i = 0; i < COUNT_OF(caches); i++)
+        caches[i] = route_to(pool, true).cache;
+    require_distinct(caches, COUNT_OF(caches));
+    require_no_slot_lost(pool);
+    lfpool_destroy(pool);
+}
