@@ -162,6 +162,15 @@ TEST(handle_that_was_stale_stays_stale_when_a_restored_pool_reuses_its_slot)
     lfpool_destroy(pool);
 }
 
+TEST(restored_new_object_whose_timer_is_due_is_freed_by_the_next_advance)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 8, .lifetime = 1));
+    take_one(pool);
+    restore(pool, snapshot_of(pool));
+    REQUIRE_EQ(lfpool_advance(pool, 1), 1);
+    lfpool_destroy(pool);
+}
+
 TEST(prefab_set_routes_the_handles_of_snapshots_from_another_set)
 {
     const lfpool_config configs[] = {units, units, units};

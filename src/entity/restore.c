@@ -192,7 +192,9 @@ static void load_group(lfpool *pool, lfp_slot first, lfp_masks masks, reader *ne
     LFPOOL_STORE(&group->admitted, visible | masks.retired, relaxed);
     LFPOOL_STORE(&lfp_extras_of(first)->short_lived, 0, relaxed);
     LFPOOL_STORE(&lfp_extras_of(first)->was_reset, 0, relaxed);
-    LFPOOL_STORE(&lfp_extras_of(first)->timer_set, 0, relaxed);
+    /* A new object's timer counts as just set, so that advance admits it before it can expire. */
+    LFPOOL_STORE(&lfp_extras_of(first)->timer_set, lfp_has_timers(pool) ? masks.live & ~visible : 0,
+                 relaxed);
     lfp_summarise(summary, first, visible, visible | masks.retired);
     if (visible != taken)
         lfp_note_change(first);
