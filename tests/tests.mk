@@ -1,5 +1,5 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-cpp unit-large unit-programs test-headers test-docs fuzz coverage
+.PHONY: test unit unit-cpp unit-large unit-programs fuzz coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
@@ -14,7 +14,11 @@ $(UNIT): $(UNIT_OBJECTS) $(DEBUG_LIB)
 	    $(shell pkg-config --libs $(UNIT_MODULES)) -ldl -o $@
 
 packages.test = $(packages.unit) g++
-test: unit unit-cpp test-headers test-docs ## the Check suites, and checks of the headers and the docs
+test: unit unit-cpp $(SHARED_LIB) $(LIB) ## the Check suites, and checks of the headers and the docs
+	$(call step,headers)
+	CC='$(CC)' CXX='$(CXX)' tests/headers.sh $(SHARED_LIB) $(LIB)
+	$(call step,code in the docs)
+	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
 
 packages.unit := pkg-config check libjansson-dev libseccomp-dev
 unit: $(UNIT) ## the Check suite for C; CK_RUN_SUITE=tests/test_timer.c runs one file
@@ -25,16 +29,6 @@ packages.unit-large = $(packages.unit)
 unit-large: $(UNIT) ## 100 million objects, and one of 1 GiB: needs 3 GiB, and no sanitizer
 	$(call step,large tests)
 	CK_INCLUDE_TAGS=large $(UNIT)
-
-packages.test-headers := g++
-test-headers: $(SHARED_LIB) $(LIB) ## each header compiles alone, and each function is exported
-	$(call step,headers)
-	CC='$(CC)' CXX='$(CXX)' tests/headers.sh $^
-
-packages.test-docs := g++
-test-docs: $(LIB) ## the code in the docs is an excerpt of a source file, or runs
-	$(call step,code in the docs)
-	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
 
 # The C++ suite. It has a program of its own, so that the C suite needs no C++ compiler.
 
@@ -89,8 +83,8 @@ $(PROGRAMS)/with_library-%: $(MEMORY_ERRORS) $(LIB_FILES)
 
 packages.unit-programs = $(packages.unit) $(packages.CC.clang) $(packages.SANITIZE.valgrind)
 unit-programs: $(addprefix $(PROGRAMS)/,archive_plugin.so shared_plugin.so static_tls_plugin.so \
-    tls_filler.so fiber-gcc fiber-clang memory_errors-address memory_errors-thread with_library-address \
-    with_library-valgrind)
+    tls_filler.so fiber-gcc fiber-clang memory_errors-address memory_errors-thread \
+    with_library-address with_library-valgrind)
 unit-programs: $(UNIT) ## plugins, fibers, and pools under ASan, TSan and Valgrind; not with SANITIZE
 	$(call step,plugins and fibers and memory tools)
 	cd $(PROGRAMS) && CK_INCLUDE_TAGS=programs ../unit
