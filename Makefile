@@ -120,7 +120,7 @@ packages.install := cmake
 install: ## install under PREFIX (/usr/local); also takes DESTDIR and LIBDIR
 uninstall: ## remove what install put there
 install uninstall:
-	+BUILD='$(BUILD)' CC='$(CC)' CFLAGS='$(SANITIZER) $(ASSERTIONS) $(CPPFLAGS) $(CFLAGS)' \
+	BUILD='$(BUILD)' CC='$(CC)' CFLAGS='$(SANITIZER) $(ASSERTIONS) $(CPPFLAGS) $(CFLAGS)' \
 	    LDFLAGS='$(LDFLAGS)' SYSTEM=$(if $(EXE),Windows) packaging/install.sh $@
 
 AMALGAMATION := $(BUILD)/amalgamation

@@ -3,6 +3,7 @@
 # library. The Makefile passes its variables in the environment.
 set -eu
 action=$1
+unset MAKEFLAGS # or they would reach the make that CMake runs
 
 fail() {
     printf '%s: %s\n' "$action" "$1" >&2
