@@ -51,10 +51,10 @@ while read -r line; do
     grep -q "$line" "$out/losses.md" || fail "the losses lack $line"
 done <"$out/lost"
 
-# The summary's verdict must be on the side that the samples show, unless it is a tie.
+# The summary's verdict must be on the side that the samples show, unless noise hides it.
 side=$(jq -r '[.rows[] | select(.suite == "core") | .samples | map_values([.[].ns | numbers][0])
     | .glibc / .lfpool | log] | if add > 0 then "wins" else "loses" end' "$out/results.json")
-grep -Eq "glibc's malloc +\| ($side [0-9.]+x|ties) " "$out/summary.md" ||
+grep -Eq "glibc's malloc +\| ($side [0-9.]+x|within noise) " "$out/summary.md" ||
     fail "the summary does not follow from the samples"
 
 project=$out/project

@@ -51,7 +51,7 @@ static const char *verdict(struct mean mean)
     const char *rounded = number_text(factor, mean.noise);
     bool is_tie = factor < 1 + 2 * mean.noise || strtod(rounded, NULL) <= 1;
     const char *words =
-        is_tie ? "ties" : text("%s %sx", mean.ratio > 1 ? "wins" : "loses", rounded);
+        is_tie ? "within noise" : text("%s %sx", mean.ratio > 1 ? "wins" : "loses", rounded);
     if (mean.rows_seen < mean.rows)
         return text("%s (%zu of %zu rows)", words, mean.rows_seen, mean.rows);
     return words;
@@ -117,7 +117,7 @@ void write_summary(FILE *out)
     const char *compiler = "gcc " __VERSION__;
 #endif
     write_comparisons(out, SUMMARY);
-    fprintf(out, "Machine: %zu cores, %s (family %s, model %s), %s, %s.\n", count_cores(),
+    fprintf(out, "Machine: %zu-core %s (family %s, model %s), %s, %s.\n", count_cores(),
             field_of("/proc/cpuinfo", "model name"), field_of("/proc/cpuinfo", "cpu family"),
             field_of("/proc/cpuinfo", "model\t"), field_of("/etc/os-release", "PRETTY_NAME"),
             compiler);
