@@ -68,7 +68,7 @@ static inline lfpool_result release_batch(lfpool_cache *cache, void *const *obje
         /* Each time, as the thread may have got its cache just now, or a hook moved its fiber. */
         if (pool)
             cache = lfp_calling_thread(pool).cache;
-        if (cache &&
+        if (cache && cache->head.release_map &&
             (done += lfp_plain_release_leading(cache, objects + done, count - done)) == count)
             break;
         lfpool_result result =

@@ -34,7 +34,8 @@ LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
 LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
-    if (LFPOOL_LIKELY(lfpool_try_release(head, object)))
+    if (LFPOOL_LIKELY(lfpool_try_release(head, object)) ||
+        lfpool_try_reset_and_release(head, true, object))
         return LFPOOL_OK;
     return lfpool_detail_release(head, object, LFPOOL_NULL);
 }

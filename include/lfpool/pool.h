@@ -86,7 +86,8 @@ LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
 LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
 {
     lfpool_cache_head *cache = lfpool_own_cache(pool);
-    if (LFPOOL_LIKELY(cache && lfpool_try_release(cache, object)))
+    if (LFPOOL_LIKELY(cache) && (LFPOOL_LIKELY(lfpool_try_release(cache, object)) ||
+                                 lfpool_try_reset_and_release(cache, false, object)))
         return LFPOOL_OK;
     return lfpool_detail_release(cache, object, pool);
 }

@@ -20,12 +20,12 @@ enum {
 
 struct lfpool_cache {
     lfpool_cache_head head;
-    lfpool *pool;
-    const void *prototype; /* NULL unless copying it is all that an acquire adds to a pop */
-    uint32_t prototype_size;
-    _Atomic(uint32_t) id;
     bool is_explicit;
     bool is_entities;
+    uint32_t prototype_size; /* 0 unless copying it is all that an acquire adds to a pop */
+    const void *prototype;
+    lfpool *pool;
+    _Atomic(uint32_t) id;
     _Atomic(lfpool_cache *) next_in_pool;
 };
 

@@ -98,13 +98,13 @@ typedef struct heap_class {
     size_t index, size;
 } heap_class;
 
-/* There are four classes between one power of two and the next. */
+/* There are 32 classes from one power of two to the next, or one for each line if that is fewer. */
 static heap_class size_class_of(lfp_use use, size_t size)
 {
     size_t lines = lfp_round_up(size, use == LFP_FOR_OBJECTS ? OBJECT_UNIT : LFP_LINE) / LFP_LINE;
-    size_t shift = lfp_highest_bit((lines - 1) | 4) - 2;
+    size_t shift = lfp_highest_bit((lines - 1) | 32) - 5;
     size_t steps = ((lines - 1) >> shift) + 1;
-    return (heap_class){shift * 4 + steps, (steps << shift) * LFP_LINE};
+    return (heap_class){shift * 32 + steps, (steps << shift) * LFP_LINE};
 }
 
 /* Takes `size` bytes that have never been used, from the newest region or from a new one. */

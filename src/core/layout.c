@@ -44,7 +44,8 @@ static size_t first_block_count(const lfp_layout *layout)
     size_t count = layout->initial_objects;
     if (count > LFP_SPAN)
         return count > layout->limit - LFP_SPAN ? layout->limit : lfp_round_up(count, LFP_SPAN);
-    return lfp_min(lfp_power_of_two(count), layout->limit);
+    return lfp_min(count < LFP_GROUP / 4 ? lfp_max(count, 1) : lfp_power_of_two(count),
+                   layout->limit);
 }
 
 /* By Newton's method: each step doubles the number of low bits that are right. */
@@ -126,7 +127,9 @@ static uint64_t whole_lines(uint64_t bytes)
 static uint64_t column_bytes(const lfp_layout *layout, lfp_range slots, lfp_column column)
 {
     lfp_range groups = groups_in_column(slots, column);
-    return whole_lines((uint64_t)(groups.end - groups.first) * lfp_column_size(layout, column));
+    uint64_t bytes = (uint64_t)(groups.end - groups.first) * lfp_column_size(layout, column);
+    /* A plain pool seldom writes its columns, so they may share a line. */
+    return layout->is_entities ? whole_lines(bytes) : bytes;
 }
 
 /* Slots begin on a line, after a margin that aligns the first object behind its header. So where
@@ -154,7 +157,7 @@ uint64_t lfp_block_size(const lfp_layout *layout, lfp_range slots)
                     object_bytes(layout, slots);
     for (lfp_column column = 0; column < LFP_COLUMNS; column++)
         size += column_bytes(layout, slots, column);
-    return size;
+    return whole_lines(size);
 }
 
 lfp_block *lfp_block_init(const lfp_layout *layout, lfp_range slots, void *memory,

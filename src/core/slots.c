@@ -63,17 +63,6 @@ bool lfp_slots_extend(lfp_slots *slots, size_t count)
     return true;
 }
 
-bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set)
-{
-    size_t first = *next;
-    if (first >= lfp_slots_count(slots))
-        return false;
-    set->start = lfp_slot_at(slots, first);
-    *next = lfp_min(lfp_round_up(first + 1, LFP_GROUP), set->start.block->slots.end);
-    set->bits = lfp_bit_range(first, *next - first);
-    return true;
-}
-
 void lfp_slots_rewind(lfp_slots *slots, size_t slot)
 {
     for (lfp_wanted wanted = 0; wanted < LFP_KINDS_WANTED; wanted++) {

@@ -109,7 +109,16 @@ static inline lfp_slot_set lfp_only(lfp_slot slot)
 
 /* Visits every slot, a set at a time: gives those from `*next` to the end of their group or block,
  * and moves `*next` past them. False if there is no such slot. */
-bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set);
+static inline bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_slot_set *set)
+{
+    size_t first = *next;
+    if (first >= lfp_slots_count(slots))
+        return false;
+    set->start = lfp_slot_at(slots, first);
+    *next = lfp_min(lfp_round_up(first + 1, LFP_GROUP), set->start.block->slots.end);
+    set->bits = lfp_bit_range(first, *next - first);
+    return true;
+}
 
 /* The slots of a set that are unclaimed, or that are built, as of a moment ago. */
 static inline uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set)

@@ -119,7 +119,7 @@ static uint64_t newborn_in(lfp_slot first, uint32_t epoch)
 
 /* Where the next group's elements lie in each section. */
 typedef struct reader {
-    const char *generations, *timers, *objects;
+    lfp_places packed;
     size_t built; /* slots that had to be */
 } reader;
 
@@ -135,8 +135,9 @@ static void tell_sanitizer(const lfpool *pool, lfp_slot_set set, uint64_t taken)
     }
 }
 
-static void load_objects(lfpool *pool, size_t first, uint64_t taken, reader *next)
+static void load_objects(lfpool *pool, size_t first, lfp_masks masks, reader *next)
 {
+    uint64_t taken = masks.live | masks.retired;
     const lfp_slots *slots = &pool->slots;
     lfp_slot_set set;
     for (size_t slot = first; slot < first + LFP_GROUP && lfp_slots_next_set(slots, &slot, &set);) {
@@ -148,19 +149,13 @@ static void load_objects(lfpool *pool, size_t first, uint64_t taken, reader *nex
         }
         if (pool->is_watched)
             tell_sanitizer(pool, set, taken);
-        uintptr_t group = (uintptr_t)lfp_object_at(slots, (lfp_slot){set.start.block, first});
-        next->objects = lfp_unpack(next->objects, group, taken & set.bits, pool->config.object_size,
-                                   slots->layout.stride);
+        lfp_unpack(pool, &set, masks, &next->packed);
     }
 }
 
-static void load_timers(lfp_slot first, uint64_t live, reader *next)
+/* Has the next advance work out which of a group's timers is due first. */
+static void forget_row_timers(lfp_slot first)
 {
-    lfpool_word *timers = lfp_timer_of(first);
-    next->timers =
-        lfp_unpack(next->timers, (uintptr_t)timers, live, sizeof *timers, sizeof *timers);
-    lfp_swap_if_big_endian((void *)timers, LFP_GROUP, sizeof *timers);
-    /* The next advance works out which is due first. */
     for (size_t row = 0; row < LFP_GROUP / LFP_ROW; row++)
         LFPOOL_STORE(lfp_row_timer_of(first) + row, LFP_TIMER_OVERDUE, relaxed);
     lfp_span_of(first)->next_timer = LFP_TIMER_OVERDUE;
@@ -177,12 +172,9 @@ static void load_group(lfpool *pool, lfp_slot first, lfp_masks masks, reader *ne
     lfpool_generation *generations = lfp_generation_of(first);
     if (LFPOOL_LOAD(&group->live, relaxed) & ~masks.live)
         memset((void *)generations, 0, LFP_GROUP * sizeof *generations);
-    next->generations = lfp_unpack(next->generations, (uintptr_t)generations, masks.live,
-                                   sizeof *generations, sizeof *generations);
-    lfp_swap_if_big_endian((void *)generations, LFP_GROUP, sizeof *generations);
+    load_objects(pool, first.number, masks, next);
     if (masks.live && lfp_has_timers(pool))
-        load_timers(first, masks.live, next);
-    load_objects(pool, first.number, taken, next);
+        forget_row_timers(first);
 
     uint64_t visible =
         masks.live & ~newborn_in(first, LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed));
@@ -239,8 +231,7 @@ static void load_counts(lfpool *pool, size_t in_use, size_t built)
 static void load_snapshot(lfpool *pool, const source *from)
 {
     load_header(pool, from);
-    reader next = {from->bytes + from->at.generations, from->bytes + from->at.timers,
-                   from->bytes + from->at.objects, 0};
+    reader next = {lfp_places_in(from->bytes, from->at), 0};
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         lfp_span *span = lfp_span_of(view.first);
         size_t number = view.first.number / LFP_GROUP;

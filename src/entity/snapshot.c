@@ -5,7 +5,6 @@
 #include "../core/misuse.h"
 #include "pack.h"
 #include "snapshot_format.h"
-#include "timers.h"
 
 /* Counts the pool's objects, and writes the masks of its first `room` groups to `masks`. */
 static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
@@ -66,31 +65,11 @@ static void write_header(const lfpool *pool, lfp_census census, char *snapshot)
 /* Follows the masks that are in the snapshot already, so it writes just what was counted. */
 static void write_sections(const lfpool *pool, lfp_census census, char *snapshot)
 {
-    const lfp_slots *slots = &pool->slots;
-    lfp_sections at = lfp_sections_for(pool, census);
-    char *generations = snapshot + at.generations, *timers = snapshot + at.timers;
-    char *objects = snapshot + at.objects;
-    bool has_timers = lfp_has_timers(pool);
-    if (!has_timers)
-        memset(timers, 0, census.live * sizeof(uint64_t));
-
+    lfp_places packed = lfp_places_in(snapshot, lfp_sections_for(pool, census));
     lfp_slot_set set;
     for (size_t next = 0;
-         next < census.groups * LFP_GROUP && lfp_slots_next_set(slots, &next, &set);) {
-        lfp_slot first = {set.start.block, lfp_round_down(set.start.number, LFP_GROUP)};
-        lfp_masks masks = lfp_read_masks(snapshot, first.number / LFP_GROUP);
-        uint64_t live = masks.live & set.bits;
-        generations = lfp_pack(generations, (uintptr_t)lfp_generation_of(first), live,
-                               sizeof(uint32_t), sizeof(uint32_t));
-        if (has_timers)
-            timers = lfp_pack(timers, (uintptr_t)lfp_timer_of(first), live, sizeof(uint64_t),
-                              sizeof(uint64_t));
-        objects = lfp_pack(objects, (uintptr_t)lfp_object_at(slots, first),
-                           live | (masks.retired & set.bits), pool->config.object_size,
-                           slots->layout.stride);
-    }
-    lfp_swap_if_big_endian(snapshot + at.generations, census.live, sizeof(uint32_t));
-    lfp_swap_if_big_endian(snapshot + at.timers, census.live, sizeof(uint64_t));
+         next < census.groups * LFP_GROUP && lfp_slots_next_set(&pool->slots, &next, &set);)
+        lfp_pack(pool, &set, lfp_read_masks(snapshot, set.start.number / LFP_GROUP), &packed);
 }
 
 lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)

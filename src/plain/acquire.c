@@ -51,12 +51,9 @@ static lfpool_result find_objects(lfpool *pool, lfp_plain_cache *cache, void **o
     }
 }
 
-/* Why no batch of this size can be had, whatever the pool holds. */
-static lfpool_result check_request(lfpool *pool, size_t count)
+static bool is_refused(lfpool *pool)
 {
-    if (lfp_is_clearing(pool) && lfp_clear_refuses(pool, lfp_plain_finish_clear))
-        return LFPOOL_EXHAUSTED;
-    return lfp_check_batch(pool, count);
+    return lfp_is_clearing(pool) && lfp_clear_refuses(pool, lfp_plain_finish_clear);
 }
 
 /* Counts objects that a paused cache, or the pool if that is NULL, has handed out. A count that is
@@ -71,12 +68,70 @@ static void count_acquires(lfpool *pool, lfp_plain_cache *cache, uint64_t count)
     lfp_add_owned(&cache->balance, count);
 }
 
-/* Makes `count` objects live, of which the fast path has given the first `popped`; or gives them
- * all back. */
-static lfpool_result acquire_slowly(lfp_caller caller, void **out, size_t popped, size_t count)
+/* Ends a slow acquire that has found `count` objects. */
+static void succeed(lfpool *pool, lfp_plain_cache *cache, size_t count)
+{
+    count_acquires(pool, cache, count);
+    if (cache)
+        lfp_cache_resume(cache);
+    else
+        lfp_note_peak(pool, &lfp_plain(pool)->windows);
+}
+
+/* A failure leaves the cache paused. Resuming would move a version, and so prolong other threads'
+ * surveys. */
+static void fail(lfpool *pool)
+{
+    lfp_add_shared(&pool->failures, 1);
+}
+
+static LFP_NOINLINE void *prepare_and_activate(const lfpool *pool, void *object)
+{
+    lfp_prepare(pool, object);
+    lfp_activate(pool, &object, 1);
+    return object;
+}
+
+/* ---- One object ---- */
+
+static LFP_NOINLINE void *acquire_slowly(lfp_caller caller)
 {
     lfpool *pool = caller.pool;
-    lfpool_result result = check_request(pool, count);
+    if (caller.cache)
+        lfp_withdraw_pop(&caller.cache->head, 1);
+    bool may_acquire = !is_refused(pool);
+    lfp_plain_cache *cache = lfp_cache_enter(caller);
+    void *object;
+    size_t found;
+    if (!may_acquire || find_objects(pool, cache, &object, 1, &found) != LFPOOL_OK) {
+        fail(pool);
+        return NULL;
+    }
+    lfp_set_header(object, pool->key);
+    succeed(pool, cache, 1);
+    return prepare_and_activate(pool, object);
+}
+
+void *lfp_plain_acquire(lfp_caller caller)
+{
+    /* Where the inline floor is closed only because objects must be prepared, the pop stands. */
+    lfpool_cache *cache = caller.cache;
+    void *object;
+    if (!cache || !lfpool_finish_pop(&cache->head, lfp_cache_top(&cache->head),
+                                     &cache->head.library_floor, &object))
+        return acquire_slowly(caller);
+    if (cache->prototype_size)
+        return memcpy(object, cache->prototype, cache->prototype_size);
+    return prepare_and_activate(caller.pool, object);
+}
+
+/* ---- Batches ---- */
+
+/* Completes a batch of which the fast path has given the first `popped`; or gives them all back. */
+static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, size_t count)
+{
+    lfpool *pool = caller.pool;
+    lfpool_result result = is_refused(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
     size_t got = popped;
     for (size_t found; result == LFPOOL_OK && got < count;) {
@@ -84,69 +139,19 @@ static lfpool_result acquire_slowly(lfp_caller caller, void **out, size_t popped
         for (; result == LFPOOL_OK && found; found--)
             lfp_set_header(out[got++], pool->key);
     }
-
     if (result == LFPOOL_OK) {
-        count_acquires(pool, cache, count - popped);
-        if (cache)
-            lfp_cache_resume(cache);
-        else
-            lfp_note_peak(pool, &lfp_plain(pool)->windows);
-        return LFPOOL_OK;
+        succeed(pool, cache, count - popped);
+        return result;
     }
-    /* The cache stays paused: resuming would move a version, and so prolong others' surveys. */
+
     count_acquires(pool, cache, 0 - (uint64_t)popped);
     if (cache)
         lfp_cache_put(cache, out, got);
     else if (got)
         lfp_spill(pool, out, got);
     memset(out, 0, lfp_min(got + 1, count) * sizeof *out);
-    lfp_add_shared(&pool->failures, 1);
+    fail(pool);
     return result;
-}
-
-static void hand_over(const lfpool *pool, void *const *objects, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        lfp_prepare(pool, objects[i]);
-    lfp_activate(pool, objects, count);
-}
-
-/* Whether an announced pop down to `entry` stands. */
-static bool is_above_floor(const lfpool_cache_head *head, uint64_t entry)
-{
-    /* Relaxed: the fence in lfpool_announce_pop() orders it. */
-    return (int64_t)entry >= LFPOOL_LOAD(&head->library_floor, relaxed);
-}
-
-static LFP_NOINLINE void *acquire_one_slowly(lfp_caller caller)
-{
-    void *object;
-    if (caller.cache)
-        lfp_withdraw_pop(&caller.cache->head, 1);
-    if (acquire_slowly(caller, &object, 0, 1) != LFPOOL_OK)
-        return NULL;
-    hand_over(caller.pool, &object, 1);
-    return object;
-}
-
-static LFP_NOINLINE void *hand_over_one(const lfpool *pool, void *object)
-{
-    hand_over(pool, &object, 1);
-    return object;
-}
-
-void *lfp_plain_acquire(lfp_caller caller)
-{
-    /* Where the inline floor is closed only because objects must be prepared, the pop stands. */
-    lfpool_cache *cache = caller.cache;
-    uint64_t entry = cache ? lfp_cache_top(&cache->head) : 0;
-    void *object;
-    if (!cache || !is_above_floor(&cache->head, entry) ||
-        !lfpool_make_live(entry, cache->head.key, &object))
-        return acquire_one_slowly(caller);
-    if (cache->prototype)
-        return memcpy(object, cache->prototype, cache->prototype_size);
-    return hand_over_one(caller.pool, object);
 }
 
 /* Pops what the private magazine has, up to `count`, with one announcement. Returns how many. If it
@@ -160,7 +165,9 @@ static inline size_t pop_batch(lfpool_cache_head *head, void **out, size_t count
     count = lfp_min(count, (size_t)(top - floor) / sizeof(lfpool_entry));
 
     size_t got = 0;
-    if (is_above_floor(head, lfpool_announce_pop(head, count))) {
+    int64_t lowest = (int64_t)lfpool_announce_pop(head, count);
+    /* Relaxed: the fence in the announcement orders it. */
+    if (lowest >= LFPOOL_LOAD(&head->library_floor, relaxed)) {
         uint64_t key = head->key, entry = (uint64_t)top;
         LFP_UNROLL
         for (; got < count; got++) {
@@ -178,8 +185,11 @@ static inline size_t pop_batch(lfpool_cache_head *head, void **out, size_t count
 lfpool_result lfp_plain_acquire_n(lfp_caller caller, void **out, size_t count)
 {
     size_t popped = caller.cache ? pop_batch(&caller.cache->head, out, count) : 0;
-    lfpool_result result = popped == count ? LFPOOL_OK : acquire_slowly(caller, out, popped, count);
-    if (result == LFPOOL_OK && lfp_needs_preparing(caller.pool))
-        hand_over(caller.pool, out, count);
+    lfpool_result result = popped == count ? LFPOOL_OK : finish_batch(caller, out, popped, count);
+    if (result == LFPOOL_OK && lfp_needs_preparing(caller.pool)) {
+        for (size_t i = 0; i < count; i++)
+            lfp_prepare(caller.pool, out[i]);
+        lfp_activate(caller.pool, out, count);
+    }
     return result;
 }

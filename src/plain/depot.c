@@ -31,8 +31,8 @@ static provision provision_for(size_t total, size_t caches, size_t capacity)
     size_t units_each = lfp_power_of_two((capacity + LFP_MAGAZINE_UNIT) / LFP_MAGAZINE_UNIT);
     size_t largest = total / capacity;
     size_t growing = lfp_min(total / LFP_MAGAZINE_UNIT * 4, (caches + 1) * units_each * 6);
-    return (provision){largest + 3 * caches + lfp_min(total / 8, 16 * (caches + 1)),
-                       largest * units_each + 3 * caches + growing};
+    size_t smaller = lfp_min(total / LFP_MAGAZINE_UNIT * 4, 16 * (caches + 1));
+    return (provision){largest + 2 * caches + smaller, largest * units_each + 2 * caches + growing};
 }
 
 static provision first_blocks(const lfp_layout *layout, bool is_in_buffer)

@@ -25,8 +25,8 @@ size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t
         most = lfp_min(most, LFP_MOST_POPPED);
 
         /* Before the CAS, because after it the holder may stamp the same object with the same entry
-         * anew. If the CAS is going to fail, an entry may be NULL, or lie in a block that is too new
-         * for this thread to read. */
+         * anew. If the CAS is going to fail, an entry may be NULL, or lie in a block that is too
+         * new for this thread to read. */
         void *object = NULL;
         for (; stamped < lfp_min(most, count); stamped++) {
             size_t position = count - 1 - stamped;

@@ -233,13 +233,15 @@ static void prepare_for_first_use(lfp_plain_cache *cache)
     const lfp_slots *slots = &pool->slots;
     lfpool_cache_head *head = &cache->base.head;
     head->key = pool->key;
+    head->reset = pool->config.reset;
+    head->context = pool->config.context;
     if (slots->is_in_buffer) {
         head->buffer = lfpool_header_address(lfp_object_at(slots, lfp_slot_at(slots, 0)));
         head->buffer_size = slots->layout.limit * slots->layout.stride;
     }
-    if (!pool->config.activate && !pool->must_reveal)
-        cache->base.prototype = pool->config.prototype;
-    cache->base.prototype_size = (uint32_t)pool->config.object_size;
+    cache->base.prototype = pool->config.prototype;
+    if (pool->config.prototype && !pool->config.activate && !pool->must_reveal)
+        cache->base.prototype_size = (uint32_t)pool->config.object_size;
     cache->appetite = lfp_min(FIRST_APPETITE, FIRST_APPETITE_BYTES / slots->layout.stride + 1);
     lfp_depot_provide(depot_of(cache), lfp_total(pool), 1);
 }

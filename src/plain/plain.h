@@ -10,7 +10,8 @@ lfpool_result lfp_plain_acquire_n(lfp_caller caller, void **out, size_t count);
 
 lfpool_result lfp_plain_release(lfp_caller caller, void *object);
 
-/* Releases leading objects for as long as the fast path accepts them, and returns how many. */
+/* Releases leading objects for as long as the fast path accepts them, and returns how many. The
+ * cache has a `release_map`. */
 size_t lfp_plain_release_leading(lfpool_cache *cache, void *const *objects, size_t count);
 
 /* Ends every live object's life, and returns how many there were. The second runs their reset

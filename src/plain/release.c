@@ -35,7 +35,7 @@ LFP_NOINLINE void lfpool_detail_finish_release(lfpool_cache_head *head, void *ob
 }
 
 /* Needs neither the address map nor a cache, and reads no memory but the object's own header. */
-static LFP_NOINLINE lfpool_result release_slowly(lfp_caller caller, void *object)
+lfpool_result lfp_plain_release(lfp_caller caller, void *object)
 {
     lfpool *pool = caller.pool;
     if (!object)
@@ -56,23 +56,14 @@ static LFP_NOINLINE lfpool_result release_slowly(lfp_caller caller, void *object
     return LFPOOL_OK;
 }
 
-lfpool_result lfp_plain_release(lfp_caller caller, void *object)
-{
-    lfpool_cache *cache = caller.cache;
-    if (!cache || !lfpool_begin_release(&cache->head, object))
-        return release_slowly(caller, object);
-    caller.pool->config.reset(object, caller.pool->config.context);
-    lfpool_finish_release(&cache->head, cache->is_explicit, object);
-    return LFPOOL_OK;
-}
-
 size_t lfp_plain_release_leading(lfpool_cache *cache, void *const *objects, size_t count)
 {
     lfpool_cache_head *head = &cache->head;
     const lfpool_atomic_address *map = head->release_map;
     /* Relaxed: the check in the announcement decides. */
     int64_t ceiling = LFPOOL_LOAD(&head->ceiling, relaxed), top = (int64_t)lfp_cache_top(head);
-    if (!map || top > ceiling)
+    LFP_ASSERT(map);
+    if (top > ceiling)
         return 0;
     count = lfp_min(count, (size_t)(ceiling - top) / sizeof(lfpool_entry) + 1);
 

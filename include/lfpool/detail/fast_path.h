@@ -86,7 +86,9 @@ typedef struct lfpool_cache_head {
 
     /* The rest is seldom written, and lies on the next cache line, as other threads read it. */
     uintptr_t buffer, buffer_size; /* the slots in the caller's buffer, which no map lists */
-    lfpool_atomic_address owner;   /* the thread pointer of the thread that it serves */
+    void (*reset)(void *object, void *context); /* the pool's hook */
+    void *context;
+    lfpool_atomic_address owner; /* the thread pointer of the thread that it serves */
     LFPOOL_ATOMIC(struct lfpool_cache_head *) next_in_bucket;
 } lfpool_cache_head;
 
@@ -158,30 +160,36 @@ LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
 
 /* Asks for the header of an object that a later pop will give, which the core that released it may
  * still hold. It is assembly because the builtin does not ask to write unless -mprfchw is given. */
-LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t floor)
+LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
     uint64_t later = entry - 24 * sizeof(lfpool_entry);
-    if (LFPOOL_CAST(int64_t, later) >= floor) {
+    if (LFPOOL_CAST(int64_t, later) >= lowest) {
         /* Relaxed: any address will do. */
         void *object = LFPOOL_LOAD(lfpool_entry_at(later), relaxed);
         __asm__ volatile("prefetchw {-8(%0)|[%0 - 8]}" : : "r"(object));
     }
 #else
-    (void)entry, (void)floor;
+    (void)entry, (void)lowest;
 #endif
 }
 
-/* False leaves the announcement standing, for the slow path to finish or withdraw. */
+/* Finishes the announced pop of `entry`, unless that lies below the floor or has the wrong stamp.
+ * The announcement then still stands, for the slow path to withdraw. */
+LFPOOL_DETAIL bool lfpool_finish_pop(lfpool_cache_head *cache, uint64_t entry,
+                                     LFPOOL_ATOMIC(int64_t) *bound, void **object)
+{
+    /* Relaxed: the fence in the announcement orders it. */
+    int64_t lowest = LFPOOL_LOAD(bound, relaxed);
+    if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, entry) < lowest))
+        return false;
+    lfpool_prefetch_later_object(entry, lowest);
+    return lfpool_make_live(entry, cache->key, object);
+}
+
 LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, void **object)
 {
-    uint64_t entry = lfpool_announce_pop(cache, 1);
-    /* Relaxed: the fence in the announcement orders it. */
-    int64_t floor = LFPOOL_LOAD(&cache->floor, relaxed);
-    if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, entry) < floor))
-        return false;
-    lfpool_prefetch_later_object(entry, floor);
-    return lfpool_make_live(entry, cache->key, object);
+    return lfpool_finish_pop(cache, lfpool_announce_pop(cache, 1), &cache->floor, object);
 }
 
 /* ---- Release ---- */
@@ -264,6 +272,17 @@ LFPOOL_DETAIL void lfpool_finish_release(lfpool_cache_head *cache, bool is_expli
         lfpool_push(cache, object);
     else
         lfpool_detail_finish_release(cache, object);
+}
+
+/* Both steps, around the pool's own hook. */
+LFPOOL_DETAIL bool lfpool_try_reset_and_release(lfpool_cache_head *cache, bool is_explicit,
+                                                void *object)
+{
+    if (!lfpool_begin_release(cache, object))
+        return false;
+    cache->reset(object, cache->context);
+    lfpool_finish_release(cache, is_explicit, object);
+    return true;
 }
 
 LFPOOL_END_DECLS
