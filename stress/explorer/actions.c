@@ -86,7 +86,7 @@ static void stock_depot(void)
 
 static void reserve(void)
 {
-    size_t total = world.setting->cap ? world.setting->cap : UNCAPPED_PROBE;
+    size_t total = world.setting->cap ? world.setting->cap : lfp_total(world.pool) + 1;
     ledger_raise_demand(1);
     EXPECT(lfpool_reserve(world.pool, total) == LFPOOL_OK, "reserve fails");
     ledger_lower_demand(1);
@@ -213,7 +213,7 @@ static const action actions[] = {
     {"yield", threads_yield},
     {"exit", system_exit_thread},
     {"restart", system_restart_thread},
-    {"reserve", reserve},       /* up to the cap, or a few */
+    {"reserve", reserve},       /* up to the cap, or one more */
     {"break", break_construct}, /* this thread's next construct fails; said twice, the second */
     {"trim", trim},
     {"clear", clear},

@@ -32,9 +32,9 @@ const scenario scenarios[] = {
     {"construct-fails", 2, {"open | break get", "open | get get"}, .initial = 0},
     {"construct-fails-at-cap", 2, {"open | break get", "open | get get"}, .cap = 2},
     {"claim-given-back", 2, {"get2 break break | get", "open | get"}, .initial = 2, .cap = 4},
-    {"more-magazines", 2, {"get hoard | open put get", "get | get", "| stats"},
+    {"more-magazines", 2, {"get | open put get", "get hoard | get", "| stats"},
      .initial = 2, .cap = 2},
-    {"more-magazines-held", 2, {"get2 get hoard | open put2 put", "get | stats"},
+    {"more-magazines-held", 2, {"get2 get | open put2 put", "get hoard | stats"},
      .initial = 4, .cap = 4},
 
     /* Stealing. */
@@ -89,9 +89,10 @@ const scenario scenarios[] = {
     {"trim-and-exit", 2, {"get2 put2 | exit", "| trim"}, .initial = 1},
 
     /* Threads and caches that come and go. */
-    {"first-calls", 2, {"| get", "| get"}, .initial = 4, .has_one_bucket = true},
+    {"first-calls", 1, {"| get", "| get"}, .initial = 4, .has_one_bucket = true},
     {"first-calls-and-exit", 2, {"get | exit", "| get", "| stats"},
      .initial = 4, .has_one_bucket = true},
+    {"first-calls-in-a-bucket", 2, {"| get", "| get"}, ENTITIES, .initial = 4, .has_one_bucket = true},
     {"first-calls-in-a-chain", 2, {"| get", "| get", "get"},
      ENTITIES, .initial = 4, .has_one_bucket = true},
     {"more-caches", 2, {"| open", "| open", "| stats"}, .initial = 4},
@@ -118,6 +119,8 @@ const scenario scenarios[] = {
     {"spawn-three", 2, {"| get", "open | get", "exit | get"}, ENTITIES, .cap = 2},
     {"spawn-in-bulk", 3, {"open | get2", "open | get2"}, ENTITIES, .initial = 3, .cap = 3},
     {"spawn-by-hints", 2, {"fill advance | get get", "open | get get"}, ENTITIES, .cap = 65},
+    {"spawn-in-one-group", 2, {"fill get2 get advance get | get", "| reserve", "exit | get"},
+     ENTITIES, .initial = 1},
     {"spawn-construct-fails", 2, {"open | break get", "open | get get"}, ENTITIES, .cap = 2},
     {"spawn-and-reserve", 2, {"| reserve", "open | get2"}, ENTITIES, .cap = 3},
     {"spawn-and-iterate", 3, {"get2 handle advance | get", "| iterate", "| retire"},
@@ -136,7 +139,7 @@ const scenario scenarios[] = {
      ENTITIES, .initial = 2, .has_hooks = true},
     {"retire-neighbours", 3, {"get2 handle advance | put", "get | put", "| hit"},
      ENTITIES, .initial = 4},
-    {"timers", 3, {"get handle | soon", "| later", "| never time-left"},
+    {"timers", 2, {"get handle | soon", "| later", "| never time-left"},
      ENTITIES, .initial = 2, .has_hooks = true},
 
     /* Late jobs, which overlap advance by mistake. */

@@ -1,78 +1,98 @@
 # shellcheck shell=bash
-# plant NAME SCENARIO FILE OLD NEW
-# The scenario is only tried first. OLD must occur exactly once in the file.
+# The faults that run.sh plants. Each line is: plant NAME SCENARIO FILE OLD NEW
+# The explorer tries that scenario first, and then all. OLD must occur exactly once in the file.
 
-plant 'a pop does not step the tag' aba-magazines \
-    src/stack.c '+ TAG_STEP' ''
-plant 'a push resets the tag' aba-magazines \
-    src/stack.c 'tag_of(head) | (link' '(link'
-plant 'a pop takes a lock' aba-magazines \
-    src/stack.c 'char *node =' \
+plant 'a pop does not step the tag' aba \
+    src/core/stack.c 'lfp_tag_of(head) + 1' 'lfp_tag_of(head)'
+plant_for_stress 'a pop does not step the tag' aba \
+    src/core/stack.c 'lfp_tag_of(head) + 1' 'lfp_tag_of(head)'
+plant 'a push resets the tag' aba \
+    src/core/stack.c 'lfp_tagged(lfp_tag_of(head), ' 'lfp_tagged(0, '
+plant 'a pop takes a lock' aba \
+    src/core/stack.c 'lfp_link *node = lfp_array_at' \
     'static lfpool_word lock; while (LFPOOL_RMW(exchange, &lock, 1, acquire)) {}
-     LFPOOL_STORE(&lock, 0, release); char *node ='
+     LFPOOL_STORE(&lock, 0, release); lfp_link *node = lfp_array_at'
 
 plant 'a thief runs no barrier' steal-from-pop \
-    src/magazine.c '!lfp_os_barrier()' 'false'
-plant 'a thief leaves the lane open' steal-from-pop \
-    src/magazine.c $'borrower(magazine);\n    set_bounds(' 'borrower(magazine); (void)('
+    src/plain/steal.c '!lfp_os_barrier()' 'false'
+plant 'a thief leaves the bounds open' steal-from-pop \
+    src/plain/magazine.c 'close_bounds(user);' ';'
 plant 'a magazine has no version' steal-without-barrier \
-    src/magazine.c '(uint64_t)1 << LFP_VERSION_SHIFT' '0'
-plant 'a contested magazine is changed without a CAS' steal-last-object \
-    src/magazine.c '!magazine->contested' 'true'
-plant 'the stamp is read after the CAS' double-release-at-cap \
-    src/magazine.c '{object, is_valid,' \
-    '{object, lfp_state(object) == lfp_magazine_entry(magazine, count - 1),'
+    src/plain/magazine.c '(uint64_t)1 << LFP_VERSION_SHIFT' '0'
 plant 'entries that raced a thief are not handed back' steal-from-push \
-    src/cache.c '= reclaimed.kept' '= reclaimed.depth'
-plant 'a cache lends though there is no barrier' steal-without-barrier \
-    src/cache.c '!cache->never_lends' 'true'
+    src/plain/magazine_cache.c '= handback.kept' '= handback.count'
+plant 'a magazine is private though there is no barrier' steal-without-barrier \
+    src/plain/magazine_cache.c 'lfp_plain(pool)->has_fast_path' 'true'
 plant 'a bulk pop ignores the floor' steal-in-bulk \
-    src/acquire.c '!lfp_cache_grants(cache, entry))' 'false)'
+    src/plain/acquire.c 'is_above_floor(head, lfpool_announce_pop(head, count))' \
+    'lfpool_announce_pop(head, count)'
 plant 'a failed batch keeps its objects' steal-in-bulk \
-    src/acquire.c 'lfp_cache_put(cache, out[got]);' ''
+    src/plain/acquire.c 'lfp_cache_put(cache, out, got);' ';'
+plant 'a thief follows an entry into a block that it has not seen' trim-and-grow \
+    src/plain/magazine.c '!lfp_slots_find(&pool->slots, object).block' '!object'
 
 plant 'there is no second survey' survey-shared \
-    src/steal.c 'last_was_empty && now.versions == last.versions && now.pushes == last.pushes' 'true'
+    src/plain/steal.c \
+    'last_was_empty && now.versions == last.versions && now.pushes == last.pushes' 'true'
 plant 'surveys ignore versions' survey-shared \
-    src/steal.c 'now.versions == last.versions' 'true'
-plant 'surveys ignore pushes' survey-lent \
-    src/steal.c 'now.pushes == last.pushes' 'true'
-plant 'a search ignores new strays' stray-moves \
-    src/acquire.c 'lfp_strays_additions(&pool->depot.strays)' '0'
-plant 'a search ignores abandoned claims' claim-abandoned \
-    src/acquire.c 'lfp_abandoned_claims(pool)' '0'
+    src/plain/steal.c 'now.versions == last.versions' 'true'
+plant 'surveys ignore pushes' survey-private \
+    src/plain/steal.c 'now.pushes == last.pushes' 'true'
+plant 'a thief ignores slots that were given back' slot-behind-search \
+    src/plain/acquire.c 'tag == lfp_tag_of(' 'true || lfp_tag_of('
+plant 'giving slots back does not step the tag' no-cache \
+    src/core/slots.c 'lfp_tag_of(seen) + 1' 'lfp_tag_of(seen)'
 
 plant 'the fast path checks no stamp' double-release \
-    include/lfpool/detail/lane.h 'relaxed) != entry' 'relaxed) == 0'
+    include/lfpool/detail/fast_path.h 'relaxed) != entry' 'relaxed) == 0'
 plant 'the slow path checks no stamp' double-release-at-cap \
-    src/depot.c '!popped.is_valid' 'false'
-plant 'a sanitizer build releases without a CAS' double-release-sanitized \
-    src/release.c 'return lfp_change_state(object, LFP_LIVE, LFP_RESETTING);' ';'
+    src/plain/magazine.c 'lfp_header(object) != lfp_magazine_entry(magazine, position)' 'false'
+plant 'a slow release has no CAS' double-release-sanitized \
+    src/plain/release.c '!lfp_change_header(object, pool->key, pool->key + LFPOOL_RESETTING)' \
+    'lfp_header(object) != pool->key'
 
-plant 'a builder keeps claims that a rival won' grow-to-cap \
-    src/growth.c '& ~LFPOOL_RMW(fetch_or' '| 0 * LFPOOL_RMW(fetch_or'
-plant 'a capped builder claims many slots at once' grow-past-need \
-    src/growth.c 'pool->is_capped ? 1 : missing' 'missing'
+plant 'a refill keeps claims that a rival won' grow-to-cap \
+    src/core/header.c 'set.bits = lfp_claim(' 'lfp_claim('
+plant 'a capped refill claims many slots at once' grow-past-need \
+    src/plain/refill.c 'lfp_min(count - got, lfp_most_claims(pool))' \
+    'pool->config.construct ? 1 : count - got'
 plant 'a failed construct keeps its claim' construct-fails-at-cap \
-    src/growth.c 'abandon(pool, first, claims);' ''
-plant 'a prefab set misses a new block' grow-prefab \
-    src/growth.c 'lfp_atlas_add(pool->atlas, &pool->slots);' ';'
+    src/core/growth.c $'lfp_give_back(&pool->slots, claimed);\n            return false' 'return false'
 
-plant 'advance does not step the epoch' retire \
-    src/advance.c 'pool->epoch++;' ''
-plant 'retire has no CAS' retire \
-    src/handle.c '!lfp_change_state(object, handled, LFP_RETIRED)' 'false'
-plant 'a timer is posted twice' timers \
-    src/handle.c '!LFPOOL_RMW(exchange, &timer->is_posted, true, relaxed)' 'true'
+plant 'trim runs no barrier' trim-and-pop \
+    src/plain/steal.c 'count && lfp_os_barrier_prepare()' 'false'
+plant 'trim destructs slots that a rival has claimed' trim-and-spawn \
+    src/core/trim.c 'claimed.bits = lfp_claim_sound(' 'lfp_claim_sound('
+plant 'trim discards slots that a rival has claimed' trim-and-spawn \
+    src/core/trim.c 'claimed.bits = lfp_claim(' 'lfp_claim('
 
 plant 'a live thread is reaped' reap-two \
-    src/thread.c 'lfp_seat_is_vacant(pool->seats, seat)' 'true'
+    src/core/cache.c 'take_over(cache, LFP_ABANDONED, LFP_EMPTYING)' \
+    'take_over(cache, lfp_cache_owner(cache), LFP_EMPTYING)'
 plant 'an exited thread is not flushed' reap \
-    src/thread.c 'lfp_cache_flush(cache);' ''
+    src/core/cache.c $'flush(cache);\n            make_vacant' 'make_vacant'
 
-plant 'a lull leaves stolen objects marked' lull-and-thief \
-    src/dormant.c 'mark_entries(slots, magazine, left, marked, false);' ''
-plant 'a thief leaves its object marked' wake-and-thief \
-    src/depot.c 'popped.control & LFP_DORMANT' 'false'
-plant 'iteration trusts the marks during a lull' lull-and-thief \
-    src/iterate.c '!lull_is_running(pool)' 'true'
+plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
+    src/entity/acquire.c 'lfp_claim(slots, lfp_only(*claimed))' \
+    '(lfp_claim(slots, lfp_only(*claimed)), 1)'
+plant 'a spawn ignores slots that were given back' spawn-construct-fails \
+    src/entity/acquire.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
+plant 'a failed batch of entities keeps its slots' spawn-in-bulk \
+    src/entity/acquire.c 'lfp_give_back(&pool->slots, lfp_only(slot));' ';'
+plant 'a dense loop meets new objects' spawn-and-iterate-dense \
+    src/entity/iterate.c 'LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed)' \
+    '(LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) - 1)'
+plant 'the loser of a retire is told that it won' retire \
+    src/entity/entities.h $'0U, acquire, relaxed))\n        return false;' '0U, acquire, relaxed)) return true;'
+plant 'advance does not move the epoch' late-spawn \
+    src/entity/advance.c 'move_epoch(entities);' ''
+plant 'advance misses an object that died unseen' late-short-life \
+    src/entity/advance.c 'LFPOOL_LOAD(&lfp_extras_of(first)->short_lived, acquire)' '0'
+plant 'advance frees an object before its reset' late-spawn-with-hooks \
+    src/entity/advance.c 'dead &= was_reset;' ';'
+plant 'a span falls quiet without a second look' late-retire-in-quiet-span \
+    src/entity/advance.c 'LFPOOL_STORE(flag, true, relaxed);' ';'
+plant 'a late timer pins no slot' late-timer-and-reuse \
+    src/entity/advance.c 'if (LFPOOL_LOAD(&extras->timer_pins, acquire))' 'if (false)'
+plant "a new object keeps its slot's old timer" late-timer-and-reuse \
+    src/entity/acquire.c 'LFPOOL_STORE(lfp_timer_of(slot), 0, relaxed);' ';'

@@ -1,28 +1,28 @@
 # shellcheck shell=bash
-# Every ordering that `explore --orderings` lists is weakened, whether or not it is named here.
+# Which scenario run.sh tries first for a weakened ordering. That only saves time: every ordering
+# that `explore --orderings` lists is weakened, whether or not it is named here.
+# Each line is: caught_by SCENARIO PATTERN...
 
-# These only save time, as the search for them is long.
-caught_by more-caches 'add_explicit_cache: cas &caches->used' 'lfp_caches_used: load &caches->used'
-caught_by more-magazines-held 'hold: store &cache->spare'
-caught_by steal-from-churn 'lfp_lane_depth: load &lane->popped' \
-    'lfpool_lane_claim: store &lane->popped'
-caught_by reuse-seat 'attach_to_seat: store &cache->tenancy' \
-    'lfp_thread_reap_vacated: load &cache->tenancy'
-caught_by double-release-old-mark 'lfp_strays_add: store lfpool_state_of(object)' \
-    'redeem_stray: cas lfpool_state_of(object)'
-caught_by reap-two 'lfp_seat_is_vacant: load seat_word(seats, seat)' \
-    'vacate_seat: fetch_sub seat_word(&own_seats, seat)'
-caught_by grow-past-need 'claim: load claimed' 'claim: fetch_or claimed (release)' \
-    'build_claims: fetch_add &pool->total' 'lfp_pool_total: load &pool->total'
-caught_by 'claim-abandoned --deeper 1' 'abandon: fetch_add &pool->abandoned_claims' \
-    'lfp_abandoned_claims: load &pool->abandoned_claims'
-caught_by strays 'lfp_strays_add: fetch_or marks' 'redeem_stray: fetch_and marks'
-caught_by lull-and-thief 'lull_is_running: fetch_or &pool->is_lulling (acquire)' \
-    'lull_if_worthwhile: store &pool->is_lulling'
-caught_by grow-new-blocks 'map_block: cas &table->blocks[block.number]' \
-    'mapping_of: load &table->blocks[block.number]'
-caught_by lull-behind-cursor 'lull_if_worthwhile: exchange &pool->is_lulling' \
-    'lull_is_running: fetch_or &pool->is_lulling (release)'
-caught_by survey-old-loan 'lfp_magazine_lend: store &loan->lane.pushed'
-caught_by stray-behind-search 'lfp_strays_add: fetch_add &strays->additions' \
-    'lfp_strays_additions: load &strays->additions'
+caught_by reap-two 'abandon_caches: cas*'
+caught_by first-calls-in-a-bucket 'add_to_bucket:*' 'attach_thread:*' 'lfpool_own_cache:*buckets*'
+caught_by first-calls-in-a-chain 'lfpool_own_cache:*next_in_bucket'
+caught_by more-caches 'add_to_pool:*'
+caught_by address-map '*list_regions:*'
+caught_by grow-unseen 'lfp_claim:*(release)' 'lfp_search_passed:*' 'lfp_unclaimed_in:*'
+caught_by no-cache 'lfp_search_start:*' 'lfp_slots_rewind:*'
+
+caught_by more-magazines 'lfp_depot_opened:*' 'open_magazine:*'
+caught_by more-magazines-held 'count_held:*' 'hold:*'
+caught_by magazine-changes-hands '*&magazine->user'
+caught_by survey-old-counters 'lfp_magazine_make_private:*pushed'
+caught_by steal-from-churn '*&cache->popped'
+
+caught_by spawn-in-one-group 'claim_quickly:*'
+caught_by spawn-and-guess 'give_birth: store*' 'lfp_entity_in:*'
+caught_by late-spawn-with-hooks 'fall_quiet:*live (acquire)' 'give_birth:*(acquire)'
+caught_by late-short-life-unseen '*short_lived'
+caught_by late-spawn-is-met 'free_dead:*' 'give_birth:*(release)'
+caught_by late-timer-and-reuse 'lfp_retire: cas*' 'lfp_set_timer:*' '*timer_pins'
+caught_by late-mark '*marks_of*'
+caught_by trim-and-restore 'lfpool_restore: cas*' 'lfpool_trim: fetch_sub*'
+caught_by trim-after-restore 'lfpool_restore: fetch_sub*' 'lfpool_trim: fetch_add*'

@@ -1,13 +1,14 @@
 #!/bin/bash
 # Usage, from the top directory: run.sh DIRECTORY
 # Plants the faults of faults.sh in a copy of the source, one at a time, and then weakens each memory
-# ordering in turn. The explorer must catch every one.
+# ordering in turn. The explorer must catch every one, and the stress test those that name it.
 set -euo pipefail
 
 here=$(dirname "$0")
 original=$1/original
 mutant=$1/mutant
 explorer=build/explorer/explore
+stress=build/stress/stress
 
 declare -A passes hints
 caught=0 errors=0
@@ -21,9 +22,9 @@ report_error() {
     errors=$((errors + 1))
 }
 
-# The caller's variables, such as BUILD, are not for the copy.
+# TREE TARGET. The caller's variables, such as BUILD, are not for the copy.
 build() {
-    MAKEFLAGS='' make -s -j2 -C "$1" BUILD=build WARNINGS=-w explorer
+    MAKEFLAGS='' make -j2 -C "$1" BUILD=build SANITIZE= CFLAGS=-O1 WARNINGS=-w "$2" >/dev/null
 }
 
 # TREE OPTION...: sets `failure` to "scenario: why", or fails if the explorer finds nothing.
@@ -56,6 +57,8 @@ hunt() {
     shift 3
     if ((${#hint[@]})) && finds_fault "$tree" --scenario "${hint[@]}" "$@"; then
         credit "$name" "${hint[@]:1}"
+    elif finds_fault "$tree" --at-most 0 "$@"; then
+        credit "$name" --at-most 0
     elif finds_fault "$tree" --at-most 1 "$@"; then
         credit "$name" --at-most 1
     elif finds_fault "$tree" "$@"; then
@@ -65,47 +68,66 @@ hunt() {
     fi
 }
 
-# NAME SCENARIO FILE OLD NEW: for faults.sh.
-plant() {
-    local name=$1 scenario=$2 file=$3 old=$4 new=$5 text
+# NAME TARGET FILE OLD NEW: builds the target in a copy of the source that has this one change.
+mutate() {
+    local name=$1 target=$2 file=$3 old=$4 new=$5 text
     text=$(<"$original/$file")
     if [[ $text != *"$old"* || $text == *"$old"*"$old"* ]]; then
         report_error "$name" "$file must hold this just once: $old"
-        return
+        return 1
     fi
     rm -rf "$mutant"
     cp -a "$original" "$mutant"
     printf '%s\n' "${text%%"$old"*}$new${text#*"$old"}" >"$mutant/$file"
-    if build "$mutant"; then
-        hunt "$name" "$mutant" "$scenario"
-    else
-        report_error "$name" "it does not build"
+    build "$mutant" "$target" || { report_error "$name" "it does not build" && return 1; }
+}
+
+# NAME SCENARIO FILE OLD NEW: for faults.sh, as is the next.
+plant() {
+    if mutate "$1" $explorer "${@:3}"; then
+        hunt "$1" "$mutant" "$2"
     fi
 }
 
-# HINT ORDERING...: for orderings.sh.
+plant_for_stress() {
+    local name=$1 scenario=$2 options=(--scenario "$2" --threads 2-4)
+    mutate "$name" $stress "${@:3}" || return 0
+    if ! "$original/$stress" "${options[@]}" --seconds 0.5 >/dev/null; then
+        report_error "$name" "$scenario fails without it too"
+    elif failure=$("$mutant/$stress" "${options[@]}" --seconds 10 2>&1 >/dev/null); then
+        report_error "$name" "it survives the stress test"
+    else
+        report "$name" "stress, $scenario: $(grep -m1 . <<<"$failure")"
+        caught=$((caught + 1))
+    fi
+}
+
+# SCENARIO PATTERN...: for orderings.sh.
 caught_by() {
-    for ordering in "${@:2}"; do hints[$ordering]=$1; done
+    for pattern in "${@:2}"; do hints[$pattern]=$1; done
+}
+
+hint_for() {
+    for pattern in "${!hints[@]}"; do
+        # shellcheck disable=SC2053 # it is meant as a pattern
+        if [[ $1 == $pattern ]]; then echo "${hints[$pattern]}" && return; fi
+    done
 }
 
 weaken_each_ordering() {
     local orderings ordering
     orderings=$("$original/$explorer" --orderings | LC_ALL=C sort -u)
     while read -r ordering; do
-        hunt "$ordering" "$original" "${hints[$ordering]-}" --weaken "$ordering"
+        hunt "$ordering" "$original" "$(hint_for "$ordering")" --weaken "$ordering"
     done <<<"$orderings"
-
-    for ordering in "${!hints[@]}"; do
-        grep -qxF "$ordering" <<<"$orderings" ||
-            report_error "$ordering" "orderings.sh names it, but the library has it no more"
-    done
 }
 
 rm -rf "$original"
-mkdir -p "$original/stress"
-cp -R Makefile include src "$original"
-cp -R stress/explorer "$original/stress"
-build "$original"
+mkdir -p "$original/tests"
+cp -R Makefile include src stress "$original"
+cp -R tests/support "$original/tests"
+build "$original" $explorer
+build "$original" $stress
 
 report "Planted fault" "Caught by"
 # shellcheck source=stress/mutants/faults.sh
