@@ -160,6 +160,8 @@ const scenario scenarios[] = {
     {"late-timer-replaced", 3, {"get handle soon | later time-left", "| advance"}, LATE, .initial = 1},
     {"late-timer-and-reuse", 3, {"get handle | soon", "open | retire advance get"},
      LATE, .initial = 1, .cap = 1},
+    {"late-timer-on-old-object", 4, {"get handle advance | soon", "open | retire advance get"},
+     LATE, .initial = 1, .cap = 1},
     {"late-spawn-on-old-timer", 2, {"get2 handle soon retire | get", "| advance advance"},
      LATE, .initial = 2, .cap = 2},
     {"late-retire-in-quiet-span", 3, {"get advance | put", "| advance"}, LATE, .initial = 1},

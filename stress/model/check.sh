@@ -45,15 +45,16 @@ breaks() {
 }
 
 holds 4 magazines=1 thieves=1
+holds 3 magazines=1 thieves=1 meets_window_edges=1
 holds 1 magazines=1 thieves=2
 holds 2 magazines=2 thieves=1
-holds 10 magazines=2 thieves=1 juggles=1 never_lends=1
-holds 6 magazines=2 thieves=1 juggles=1 never_shy=1
+holds 10 magazines=2 thieves=1 juggles=1 never_private=1
+holds 6 magazines=2 thieves=1 juggles=1 never_backs_off=1
 
-for fault in no_barrier barrier_before_closing bound_before_claim ceiling_left_open \
-    opened_after_lending nothing_handed_back no_version_step; do
+for fault in no_barrier barrier_before_closing bound_read_too_soon ceiling_left_open \
+    opened_too_late nothing_handed_back no_version_step; do
     breaks $fault 3 magazines=1 thieves=1
 done
 breaks one_survey 2 magazines=2 thieves=1
-breaks versions_ignored 10 magazines=2 thieves=1 juggles=1 never_lends=1
-breaks pushes_ignored 6 magazines=2 thieves=1 juggles=1 never_shy=1
+breaks versions_ignored 10 magazines=2 thieves=1 juggles=1 never_private=1
+breaks pushes_ignored 6 magazines=2 thieves=1 juggles=1 never_backs_off=1

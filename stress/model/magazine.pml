@@ -1,10 +1,10 @@
-/* src/magazine.c and detail/lane.h. Magazine m is lent only to lane m. Counters step by one, and an
- * entry's address is its position. A bound is either open or closed, as no magazine overflows. */
+/* Mirrors src/plain/magazine.c and detail/fast_path.h. Magazine m belongs to cache m. Counters step
+ * by one, and an entry's address is its position. A bound is either open or closed. */
 
 /* The control word. Only a CAS changes it, so it needs no place in a store buffer. */
 typedef Control {
     byte count, kept, version;
-    bool is_lent
+    bool is_private
 }
 
 Control control[MOST_MAGAZINES];
@@ -16,7 +16,7 @@ inline read_control(m)
         seen.count = control[m].count;
         seen.kept = control[m].kept;
         seen.version = control[m].version;
-        seen.is_lent = control[m].is_lent
+        seen.is_private = control[m].is_private
     }
 }
 
@@ -26,21 +26,21 @@ inline forget_control()
     seen.count = 0;
     seen.kept = 0;
     seen.version = 0;
-    seen.is_lent = false
+    seen.is_private = false
 }
 
 /* change_control(), which sets `won` */
-inline change_control(m, new_count, new_kept, new_is_lent)
+inline change_control(m, new_count, new_kept, new_is_private)
 {
     d_step {
         drain(me);
         won = control[m].version == seen.version && control[m].count == seen.count &&
-              control[m].kept == seen.kept && control[m].is_lent == seen.is_lent;
+              control[m].kept == seen.kept && control[m].is_private == seen.is_private;
         if
         :: won ->
             control[m].count = new_count;
             control[m].kept = new_kept;
-            control[m].is_lent = new_is_lent;
+            control[m].is_private = new_is_private;
             control[m].version = control[m].version + (no_version_step -> 0 : 1)
         :: else
         fi;
@@ -82,22 +82,32 @@ inline magazine_push(m, it)
     won = false
 }
 
-/* set_bounds() */
-inline set_bounds(m, open)
+/* close_bounds() */
+inline close_bounds(m)
 {
-    store(CEILING(m), open || (ceiling_left_open && me != OWNER));
-    store(FLOOR(m), open)
+    store(CEILING(m), ceiling_left_open && me != OWNER);
+    store(FLOOR(m), false)
 }
 
-/* lfp_magazine_lend() */
-inline magazine_lend(m)
+/* open_bounds(). At an edge of its window (src/plain/peak.h), a cache has no leeway one way. */
+inline open_bounds(m)
 {
     if
-    :: !opened_after_lending -> set_bounds(m, true)
-    :: else
-    fi;
+    :: true -> store(CEILING(m), true); store(FLOOR(m), true)
+    :: meets_window_edges -> store(CEILING(m), false); store(FLOOR(m), true)
+    :: meets_window_edges -> store(CEILING(m), true); store(FLOOR(m), false)
+    fi
+}
+
+/* lfp_magazine_make_private() */
+inline make_private(m)
+{
     do
     :: read_control(m);
+        if
+        :: !opened_too_late -> open_bounds(m)
+        :: else
+        fi;
         pushed[m] = popped[m] + seen.count;
         store(PUSHED(m), pushed[m]);
         change_control(m, 0, seen.kept, true);
@@ -107,74 +117,74 @@ inline magazine_lend(m)
         fi
     od;
     if
-    :: opened_after_lending -> set_bounds(m, true)
+    :: opened_too_late -> open_bounds(m)
     :: else
     fi;
-    atomic { won = false; is_lent[m] = true }
+    atomic { won = false; is_private[m] = true }
 }
 
-/* lfp_lane_depth(), which sets `depth` and `pushes` */
-inline lane_depth(m)
+/* lfp_private_count(), which sets `size` and `pushes` */
+inline private_count(m)
 {
     load(pushes, PUSHED(m));
     atomic {
-        load(depth, POPPED(m));
-        depth = (pushes > depth -> pushes - depth : 0)
+        load(size, POPPED(m));
+        size = (pushes > size -> pushes - size : 0)
     }
 }
 
-/* lfp_magazine_reclaim(), and the loop after it in lfp_cache_settle() */
-inline settle(m)
+/* lfp_magazine_make_shared(), and the loop after it in lfp_cache_pause() */
+inline pause(m)
 {
-    depth = pushed[m] - popped[m];
+    size = pushed[m] - popped[m];
     do
     :: read_control(m);
         if
-        :: seen.is_lent -> change_control(m, depth, depth, false)
+        :: seen.is_private -> change_control(m, size, size, false)
         :: else -> break
         fi
     od;
     atomic {
-        position = (nothing_handed_back -> depth : seen.kept);
+        position = (nothing_handed_back -> size : seen.kept);
         forget_control();
-        is_lent[m] = false;
+        is_private[m] = false;
         won = false
     }
-    set_bounds(m, false);
+    close_bounds(m);
     do
-    :: position < depth ->
+    :: position < size ->
         load(object, ENTRY(m, position));
         magazine_push(m, object);
         position++
     :: else -> break
     od;
-    atomic { position = 0; depth = 0; object = 0 }
+    atomic { position = 0; size = 0; object = 0 }
 }
 
-/* lfp_magazine_seize() */
-inline magazine_seize(m)
+/* revoke_magazine() */
+inline revoke(m)
 {
     read_control(m);
     if
-    :: seen.is_lent ->
+    :: seen.is_private ->
         if
-        :: no_barrier -> set_bounds(m, false); d_step { drain(me) }
-        :: barrier_before_closing -> barrier(); set_bounds(m, false); d_step { drain(me) }
-        :: else -> set_bounds(m, false); barrier()
+        :: no_barrier -> close_bounds(m); d_step { drain(me) }
+        :: barrier_before_closing -> barrier(); close_bounds(m); d_step { drain(me) }
+        :: else -> close_bounds(m); barrier()
         fi;
-        lane_depth(m);
-        change_control(m, depth, depth, false)
+        private_count(m);
+        change_control(m, size, size, false)
     :: else
     fi;
-    atomic { forget_control(); won = false; depth = 0; pushes = 0 }
+    atomic { forget_control(); won = false; size = 0; pushes = 0 }
 }
 
-/* lfpool_lane_pop(), which sets `object`, or leaves it 0 and the claim standing */
-inline lane_pop(m)
+/* lfpool_pop(), which sets `object`, or leaves it 0 and the announcement standing */
+inline fast_pop(m)
 {
     popped[m]++;
     if
-    :: bound_before_claim -> load(is_open, FLOOR(m)); store(POPPED(m), popped[m])
+    :: bound_read_too_soon -> load(is_open, FLOOR(m)); store(POPPED(m), popped[m])
     :: else -> store(POPPED(m), popped[m]); load(is_open, FLOOR(m))
     fi;
     if
@@ -186,8 +196,8 @@ inline lane_pop(m)
     is_open = false
 }
 
-/* lfpool_lane_push(), which sets `is_open` */
-inline lane_push(m, it)
+/* lfpool_push(), which sets `is_open` */
+inline fast_push(m, it)
 {
     store(ENTRY(m, pushed[m] - popped[m]), it);
     pushed[m]++;

@@ -1,7 +1,7 @@
-/* A capped pool of two objects. An owner makes a few calls of any kind on any of its caches, while
- * thieves each want one object. Every interleaving is checked, with no bound on preemptions.
+/* A capped plain pool of two objects. An owner makes a few calls of any kind on any of its caches,
+ * while thieves each want one object. Every interleaving is checked, with no bound on preemptions.
  *
- * Stamps, the depot's stacks and growth are left to stress/explorer. */
+ * Stamps, the depot's stacks, growth and trim are left to stress/explorer. */
 
 #define OBJECTS 2
 #define MOST_MAGAZINES 2
@@ -11,9 +11,10 @@
 /* The scenario, and then the planted faults. They come from the environment, so that one verifier
  * serves every line of check.sh. */
 #define SETTINGS(X) \
-    X(magazines) X(thieves) X(owner_calls) X(juggles) X(never_lends) X(never_shy) \
-    X(no_barrier) X(barrier_before_closing) X(bound_before_claim) X(ceiling_left_open) \
-    X(opened_after_lending) X(nothing_handed_back) X(no_version_step) \
+    X(magazines) X(thieves) X(owner_calls) X(juggles) X(never_private) X(never_backs_off) \
+    X(meets_window_edges) \
+    X(no_barrier) X(barrier_before_closing) X(bound_read_too_soon) X(ceiling_left_open) \
+    X(opened_too_late) X(nothing_handed_back) X(no_version_step) \
     X(one_survey) X(versions_ignored) X(pushes_ignored)
 #define DECLARE(name) hidden byte name;
 #define READ(name) name = getenv(#name) ? atoi(getenv(#name)) : 0;
@@ -36,31 +37,31 @@ byte finished;
 #include "magazine.pml"
 #include "steal.pml"
 
-/* lfp_cache_lend(), which a shy cache skips */
-inline may_lend(m)
+/* lfp_cache_resume(), which leaves the magazine shared while the cache backs off */
+inline resume(m)
 {
     if
-    :: !never_lends -> magazine_lend(m)
-    :: !never_shy
+    :: !never_private -> make_private(m)
+    :: !never_backs_off
     fi
 }
 
-/* lfpool_cache_acquire(), and lfpool_detail_acquire() as far as the cache's own magazine */
+/* lfpool_cache_acquire(), and lfp_plain_acquire() as far as the cache's own magazine */
 inline acquire(m)
 {
     store(DEMAND, held + 1);
-    lane_pop(m);
+    fast_pop(m);
     if
     :: object == 0 ->
         popped[m]--;
         store(POPPED(m), popped[m]);
         if
-        :: is_lent[m] -> settle(m)
+        :: is_private[m] -> pause(m)
         :: else
         fi;
         magazine_pop(m);
         if
-        :: object != 0 -> may_lend(m)
+        :: object != 0 -> resume(m)
         :: else -> store(DEMAND, held)
         fi
     :: else
@@ -68,18 +69,18 @@ inline acquire(m)
     atomic { hand[held] = object; held = held + (object != 0); object = 0 }
 }
 
-/* lfp_cache_release() */
+/* lfpool_cache_release(), and free_object() */
 inline release(m)
 {
     d_step { held--; is_live[hand[held]] = false }
     if
-    :: is_lent[m] ->
-        lane_push(m, hand[held]);
+    :: is_private[m] ->
+        fast_push(m, hand[held]);
         if
         :: is_open -> is_open = false
-        :: else -> settle(m); may_lend(m)
+        :: else -> pause(m); resume(m)
         fi
-    :: else -> magazine_push(m, hand[held]); may_lend(m)
+    :: else -> magazine_push(m, hand[held]); resume(m)
     fi;
     hand[held] = 0;
     store(DEMAND, held)
@@ -91,8 +92,9 @@ inline audit()
     barrier();
     d_step {
         for (cache : 0 .. magazines - 1) {
-            depth = (control[cache].is_lent -> pushed[cache] - popped[cache] : control[cache].count);
-            for (position : 0 .. depth - 1) {
+            size = (control[cache].is_private ->
+                    pushed[cache] - popped[cache] : control[cache].count);
+            for (position : 0 .. size - 1) {
                 object = memory[ENTRY(cache, position)];
                 promise(no_duplicate, object != 0 && !is_live[object]);
                 is_live[object] = true
@@ -106,9 +108,9 @@ init
 {
     byte me = OWNER;
     Control seen;
-    bool won, is_open, is_lent[MOST_MAGAZINES];
+    bool won, is_open, is_private[MOST_MAGAZINES];
     byte popped[MOST_MAGAZINES], pushed[MOST_MAGAZINES]; /* what its own loads of them would give */
-    byte hand[OBJECTS + 1], held, calls, cache, object, depth, position;
+    byte hand[OBJECTS + 1], held, calls, cache, object, size, position;
 
     c_code { SETTINGS(READ) };
 
@@ -117,7 +119,7 @@ init
         hand[0] = 1; held = 1; is_live[1] = true; demand[OWNER] = 1;
         magazine_push(0, 2);
         for (cache : 0 .. magazines - 1) {
-            may_lend(cache)
+            resume(cache)
         }
         cache = 0;
         run hardware(OWNER);

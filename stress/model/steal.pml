@@ -1,4 +1,4 @@
-/* src/steal.c */
+/* Mirrors src/plain/steal.c. */
 
 #define NONE 255
 
@@ -16,19 +16,19 @@ inline take_survey()
         }
         if
         :: d_step { seen.count > 0 -> target = index; index = 0; forget_control() }
-        :: d_step { seen.count == 0 && !seen.is_lent -> forget_control() }
-        :: d_step { seen.count == 0 && seen.is_lent -> forget_control() }
-            lane_depth(index);
+        :: d_step { seen.count == 0 && !seen.is_private -> forget_control() }
+        :: d_step { seen.count == 0 && seen.is_private -> forget_control() }
+            private_count(index);
             atomic {
                 read_control(index);
                 version_sum = version_sum + (versions_ignored -> 0 : seen.version);
                 forget_control();
                 push_sum = push_sum + (pushes_ignored -> 0 : pushes);
                 if
-                :: depth > most -> most = depth; target = index
+                :: size > most -> most = size; target = index
                 :: else
                 fi;
-                depth = 0;
+                size = 0;
                 pushes = 0
             }
         fi
@@ -41,7 +41,7 @@ proctype thief(byte me)
 {
     Control seen;
     bool won, last_was_empty;
-    byte object, depth, pushes, index, most, target, victim;
+    byte object, size, pushes, index, most, target, victim;
     byte version_sum, push_sum, last_version_sum, last_push_sum;
 
     d_step { set_demand(me, 1) }
@@ -59,13 +59,15 @@ proctype thief(byte me)
                 last_was_empty = false;
                 version_sum = 0; push_sum = 0; last_version_sum = 0; last_push_sum = 0
             }
-            magazine_seize(victim)
+            revoke(victim)
         :: target == NONE && (one_survey || (last_was_empty &&
                 version_sum == last_version_sum && push_sum == last_push_sum)) ->
             d_step { promise(no_false_exhaustion, may_fail[me]); set_demand(me, 0) }
             break
         :: else ->
-            d_step { last_was_empty = true; last_version_sum = version_sum; last_push_sum = push_sum }
+            d_step {
+                last_was_empty = true; last_version_sum = version_sum; last_push_sum = push_sum
+            }
         fi
     od;
     atomic {
