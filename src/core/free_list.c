@@ -21,7 +21,7 @@ void lfp_free_list_push(lfp_free_list *list, lfp_free_node *node)
 
 lfp_free_node *lfp_free_list_pop(lfp_free_list *list)
 {
-    /* Acquire: pairs with the releases in push_chain() and below, so the nodes are ours. */
+    /* Acquire: pairs with the release in push_chain(), so the nodes are ours. */
     lfp_free_node *first = LFPOOL_RMW(exchange, list, (lfp_free_node *)NULL, acquire);
     if (!first)
         return NULL;
@@ -30,9 +30,10 @@ lfp_free_node *lfp_free_list_pop(lfp_free_list *list)
         return first;
 
     /* The rest may be long, and what rivals pushed meanwhile is short. So the rest goes back by an
-     * exchange, and only the rivals' nodes are walked. Acquire and release: as above. */
+     * exchange, and only the rivals' nodes are walked. Acquire: as above. It needs no release,
+     * because an exchange continues the release sequences of the pushes before it. */
     lfp_annotate_give(list);
-    lfp_free_node *newer = LFPOOL_RMW(exchange, list, first->next, acq_rel);
+    lfp_free_node *newer = LFPOOL_RMW(exchange, list, first->next, acquire);
     if (newer) {
         lfp_annotate_take(list);
         lfp_free_node *last = newer;

@@ -11,10 +11,9 @@ bool lfp_table_add_block(lfp_table *table, lfp_range range, void *block)
     /* Release and acquire pair with each other: a loser may be the one to raise the count. */
     bool is_ours = LFPOOL_CAS(place, &rival, block, acq_rel, acquire);
     /* Release, both: they pair with lfp_table_last_block() and lfp_table_count(). Failure means
-     * that a rival has done it; the acquire puts that before the count, which this thread may
-     * raise. */
+     * that a rival has done it. */
     void *previous = range.first ? lfp_table_block(table, range.first - 1) : NULL;
-    LFPOOL_CAS(&table->last_block, &previous, is_ours ? block : rival, acq_rel, acquire);
+    LFPOOL_CAS(&table->last_block, &previous, is_ours ? block : rival, release, relaxed);
     LFPOOL_CAS(&table->count, &range.first, range.end, release, relaxed);
     return is_ours;
 }

@@ -156,9 +156,9 @@ LFPOOL_DETAIL bool claim_quickly(const lfpool *pool, lfp_hint *hint, lfp_slot *c
         return false;
     lfp_slot slot = {hint->block, lowest_hinted(hint, groups)};
     lfpool_word *mask = &lfp_group_of(slot)->claimed;
-    /* Relaxed: the CAS confirms it, and is ordered as lfp_claim() is. */
+    /* Relaxed: the CAS confirms it. Acquire: pairs with the release in lfp_unclaim(). */
     uint64_t seen = LFPOOL_LOAD(mask, relaxed), next = seen | (seen + 1);
-    if (LFPOOL_UNLIKELY(next == seen || !LFPOOL_CAS(mask, &seen, next, acq_rel, relaxed)))
+    if (LFPOOL_UNLIKELY(next == seen || !LFPOOL_CAS(mask, &seen, next, acquire, relaxed)))
         return false;
     /* Drops the group if that was its last, without a branch that would be mispredicted. */
     hint->groups = groups & (groups - (next == UINT64_MAX));

@@ -64,11 +64,12 @@ static void fall_quiet(lfp_span_view view)
     atomic_bool *flag = &lfp_span_of(view.first)->is_changing;
     LFPOOL_STORE(flag, false, relaxed);
     lfpool_group *groups = lfp_group_of(view.first);
-    /* Writes, though they change nothing. Acquire and release: they pair with each worker's change,
-     * so either that is seen below, or the worker sees the flag cleared. */
+    /* Writes, though they change nothing. Release: pairs with the acquire of each worker's change,
+     * so either that is seen below, or the worker sees the flag cleared. Acquire: pairs with the
+     * release in lfp_retire(), so `short_lived` is seen too. */
     for (size_t i = 0; i < view.groups; i++) {
         LFPOOL_RMW(fetch_add, &groups[i].live, 0, acq_rel);
-        LFPOOL_RMW(fetch_add, &lfp_extras_of(view.first)[i].timer_set, 0, acq_rel);
+        LFPOOL_RMW(fetch_add, &lfp_extras_of(view.first)[i].timer_set, 0, release);
     }
     if (changed_groups(view) | groups_with_news(view))
         LFPOOL_STORE(flag, true, relaxed);
@@ -82,8 +83,8 @@ static void admit(lfp_slot first)
     /* Acquire: pairs with the release in lfp_retire(). It comes first, so that an object whose
      * birth is not seen in `live` is not taken for dead. */
     uint64_t born = LFPOOL_LOAD(&lfp_extras_of(first)->short_lived, acquire);
-    /* Acquire: pairs with the release in give_birth(). */
-    born |= LFPOOL_LOAD(&group->live, acquire);
+    /* Relaxed: step 4 acquires it before any of these objects is visible. */
+    born |= LFPOOL_LOAD(&group->live, relaxed);
     LFPOOL_STORE(&group->admitted, LFPOOL_LOAD(&group->admitted, relaxed) | born, relaxed);
 }
 
