@@ -40,7 +40,7 @@ plant 'surveys ignore pushes' survey-private \
     src/plain/steal.c 'now.pushes == last.pushes' 'true'
 plant 'a thief ignores slots that were given back' slot-behind-search \
     src/plain/acquire.c 'tag == lfp_tag_of(' 'true || lfp_tag_of('
-plant 'giving slots back does not step the tag' no-cache \
+plant 'giving slots back does not step the tag' construct-fails-at-cap \
     src/core/slots.c 'lfp_tag_of(seen) + 1' 'lfp_tag_of(seen)'
 
 plant 'the fast path checks no stamp' double-release \
@@ -54,8 +54,7 @@ plant 'a slow release has no CAS' double-release-sanitized \
 plant 'a refill keeps claims that a rival won' grow-to-cap \
     src/core/header.c 'set.bits = lfp_claim(' 'lfp_claim('
 plant 'a capped refill claims many slots at once' grow-past-need \
-    src/plain/refill.c 'lfp_min(count - got, lfp_most_claims(pool))' \
-    'pool->config.construct ? 1 : count - got'
+    src/core/growth.h 'pool->is_capped ||' ''
 plant 'a failed construct keeps its claim' construct-fails-at-cap \
     src/core/growth.c $'lfp_give_back(&pool->slots, claimed);\n            return false' 'return false'
 
@@ -75,7 +74,7 @@ plant 'an exited thread is not flushed' reap \
 plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
     src/entity/acquire.c 'lfp_claim(slots, lfp_only(*claimed))' \
     '(lfp_claim(slots, lfp_only(*claimed)), 1)'
-plant 'a spawn ignores slots that were given back' spawn-construct-fails \
+plant 'a spawn ignores slots that were given back' late-spawn-behind-search \
     src/entity/acquire.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
 plant 'a failed batch of entities keeps its slots' spawn-in-bulk \
     src/entity/acquire.c 'lfp_give_back(&pool->slots, lfp_only(slot));' ';'
