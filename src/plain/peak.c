@@ -61,12 +61,15 @@ static size_t width_beside(const lfp_windows *all, size_t others)
 }
 
 /* For a burst that rose past the top of the window, and has now fallen past its bottom. */
-static void strain(lfp_window *window, bool has_overlapped)
+static void strain(lfp_windows *all, lfp_window *window, bool has_overlapped)
 {
-    if (window->strain < MOST_STRAIN)
+    if (window->strain < MOST_STRAIN) {
+        has_overlapped |= LFPOOL_LOAD(&all->any_has_widened, relaxed);
         window->strain += has_overlapped ? STRAIN_OF_OVERLAP : 1;
-    else
-        window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
+        return;
+    }
+    window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
+    LFPOOL_STORE(&all->any_has_widened, true, relaxed);
 }
 
 /* The top of a window that has been given its new width and direction. A balance that keeps moving
@@ -90,7 +93,7 @@ void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_
     uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed);
     bool rose = (int64_t)(balance - window->top) > 0;
     if (window->last_rose && !rose)
-        strain(window, sums != window->sums_left);
+        strain(all, window, sums != window->sums_left);
 
     lfp_window moved;
     do {

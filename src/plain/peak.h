@@ -25,6 +25,7 @@ typedef struct lfp_windows {
     _Alignas(LFP_LINE) lfpool_word sums; /* of the tops, in the high bits, and of the widths */
     _Atomic(size_t) count;
     _Atomic(size_t) proven_peak;
+    atomic_bool any_has_widened; /* which leaves the others no width to share */
 } lfp_windows;
 
 /* Zeros are no window. */
