@@ -7,8 +7,8 @@
 /* Bounds a growth's pause, and its waste. */
 #define GROWTH_BYTES ((size_t)256 << 10)
 
+/* How much address space a cache sets aside at a time, once it uses more than a few objects. */
 #define TERRITORY_BYTES ((size_t)128 << 10)
-#define SCRAMBLED_BYTES ((size_t)1 << 20)
 
 typedef struct slot_search {
     lfpool *pool;
@@ -40,18 +40,12 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
     return LFPOOL_EXHAUSTED;
 }
 
-/* Lists a set's objects so that the lowest is popped first, but only roughly in the part of a pool
- * that fits a core's cache. There, objects that are used in address order only set off the hardware
- * prefetcher, which then takes lines that another core is working on. */
+/* Lists a set's objects so that the lowest is popped first. */
 static size_t list_objects(const lfp_slots *slots, lfp_slot_set set, void **objects)
 {
     size_t count = lfp_count_bits(set.bits);
-    bool is_scrambled = set.start.number * slots->layout.stride < SCRAMBLED_BYTES;
-    size_t scrambled = is_scrambled ? lfp_round_down(count, 16) : 0;
-    for (size_t i = 0; i < count; i++, set.bits &= set.bits - 1) {
-        size_t turn = i < scrambled ? lfp_round_down(i, 16) + i * 7 % 16 : i;
-        objects[count - 1 - turn] = lfp_object_at(slots, lfp_lowest_slot(set));
-    }
+    for (size_t i = count; i--; set.bits &= set.bits - 1)
+        objects[i] = lfp_object_at(slots, lfp_lowest_slot(set));
     return count;
 }
 
