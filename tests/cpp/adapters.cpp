@@ -208,6 +208,32 @@ TEST(new_and_delete_use_a_pool_where_a_class_covers_the_object)
     check_new_and_delete<blob<8, 256>>(0);
 }
 
+TEST(deallocating_null_does_nothing)
+{
+    number_list warms_the_cache(1);
+    delete new blob<8>;
+    lfp::allocator<blob<24>>().deallocate(nullptr, 1);
+    blob<8>::operator delete(nullptr, sizeof(blob<8>));
+    ck_assert(global_blocks() == 1 && lfp::size_classes::global().stats().refused_releases == 0);
+}
+
+TEST(a_second_delete_is_refused)
+{
+    void *volatile block = lfp::pooled::operator new(8);
+    lfp::pooled::operator delete(block, 8);
+    lfp::pooled::operator delete(block, 8);
+    ck_assert(global_blocks() == 0 && lfp::size_classes::global().stats().refused_releases == 1);
+}
+
+/* A thread that has no cache yet takes the slow path, which could read the damaged address. */
+TEST(an_object_that_overran_its_end_is_still_deleted)
+{
+    void *block = lfp::pooled::operator new(8);
+    std::memset(block, 0xff, 16);
+    on_threads(1, [block](std::size_t) { lfp::pooled::operator delete(block, 8); });
+    ck_assert_uint_eq(global_blocks(), 0);
+}
+
 TEST(delete_through_a_second_base_finds_the_whole_object)
 {
     struct named {

@@ -16,7 +16,23 @@ namespace lfp
 template <class T>
 class allocator;
 class memory_resource;
-class pooled;
+
+namespace detail
+{
+class object_heap;
+
+/* Without exceptions it aborts, as operator new does. */
+LFPOOL_HOT void *throw_if_null(void *block)
+{
+    if (LFPOOL_LIKELY(block))
+        return block;
+#ifdef __cpp_exceptions
+    throw std::bad_alloc();
+#else
+    std::abort();
+#endif
+}
+} // namespace detail
 
 /* Each class gets its pool when it is first used.
  * Threads: any, at any time, except beside release(). */
@@ -85,7 +101,7 @@ private:
     template <class>
     friend class allocator;
     friend memory_resource;
-    friend pooled;
+    friend detail::object_heap;
 
     /* The classes hold 8, 24, 40 and so on up to 1,032 bytes. With the pool's header, each is a
      * multiple of the alignment, so no slot has padding. */
@@ -101,15 +117,6 @@ private:
     }
 
     constexpr size_classes() noexcept = default;
-
-    [[noreturn]] static void out_of_memory()
-    {
-#ifdef __cpp_exceptions
-        throw std::bad_alloc();
-#else
-        std::abort();
-#endif
-    }
 
     LFPOOL_HOT lfpool *pool_at(std::size_t index) const noexcept
     {
@@ -151,10 +158,7 @@ private:
 
     LFPOOL_HOT void *allocate(std::size_t size)
     {
-        void *block = try_allocate(size);
-        if (LFPOOL_UNLIKELY(!block))
-            out_of_memory();
-        return block;
+        return detail::throw_if_null(try_allocate(size));
     }
 
     /* The fast path of a release. False if the block needs the slow one; nothing has changed then.
@@ -167,7 +171,7 @@ private:
         lfpool *to = pool_at(index_of(size));
         lfpool_cache_head *own = LFPOOL_LIKELY(to) ? lfpool_own_cache(to) : nullptr;
         /* Relaxed: the caller owns the block, so it has seen the header's last write. */
-        if (LFPOOL_UNLIKELY(!own || !own->release_map ||
+        if (LFPOOL_UNLIKELY(!own || !own->release_map || !block ||
                             LFPOOL_LOAD(lfpool_header_of(block), relaxed) != own->key))
             return false;
         lfpool_push(own, block);
