@@ -79,6 +79,9 @@ TEST_EACH(cache_gives_a_surplus_back, STORAGES)
     lfpool_destroy(pool);
 }
 
+/* A sanitizer closes the inline path, multiplies the memory in use, and maps terabytes. */
+#ifndef SANITIZED
+
 static void require_inline_path(size_t index, void *pool)
 {
     touch_pool(index, pool);
@@ -105,9 +108,6 @@ TEST(threads_take_the_inline_path_after_a_crowd_of_300_has_gone)
     run_threads(8, require_inline_path, pool);
     lfpool_destroy(pool);
 }
-
-/* A sanitizer multiplies the memory in use, and maps terabytes. */
-#ifndef SANITIZED
 
 TEST_EACH(workers_who_each_use_one_object_of_200_pools_cost_under_30_mib, UNBUFFERED_VARIANTS)
 {

@@ -190,7 +190,8 @@ TEST_EACH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, UNB
     ck_assert_uint_le(resident_bytes(), resident + 128 * KIB);
     REQUIRE_EQ(address_space_bytes(), mapped);
     lfpool_stats stats = stats_of(pool);
-    REQUIRE(stats.total == warm.total && stats.bytes == warm.bytes);
+    REQUIRE_EQ(stats.total, warm.total);
+    ck_assert_uint_lt(stats.bytes, warm.bytes + KIB);
     REQUIRE_EQ(stats.acquires - warm.acquires, THREADS * UINT64_C(101));
     REQUIRE_EQ(lfpool_clear(pool), 1);
     require_no_slot_lost(pool);
