@@ -288,6 +288,11 @@ int main(void)
 #ifdef PAGE_BYTES
     REQUIRE(sysconf(_SC_PAGESIZE) == PAGE_BYTES);
 #endif
+    /* Where thread-locals are emulated, this gives them a key before the library's. They are then
+     * freed before its destructor runs, as on macOS. */
+    static _Thread_local volatile int first_use;
+    first_use++;
+
     RUN(a_thread_gets_the_inline_path);
     RUN(objects_released_on_other_threads_have_one_owner);
     RUN(a_sleeping_thread_keeps_nothing_from_a_capped_pool);

@@ -190,7 +190,7 @@ on_msvc() {
     check_pools .exe src/os/windows.c "$out/liblfpool.a"
 }
 
-# Emulated thread-locals are freed by a destructor that runs before ours, as those of macOS are.
+# Emulated thread-locals are freed by a key's destructor, as those of macOS are.
 on_macos_simulated() {
     use macos-simulated "clang -U__linux__ -femulated-tls -include $here/stand_ins/macos.h" ar
     check_pools '' "$out/liblfpool.a"
