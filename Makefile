@@ -185,6 +185,6 @@ help: ## this list
 	@echo 'WERROR=1 makes warnings errors, and V=1 shows every command.'
 	@echo './bootstrap TARGET first installs the packages that the target needs.'
 
-include $(filter-out build/%,$(wildcard */*.mk */*/*.mk))
+include tests/tests.mk stress/stress.mk bench/bench.mk examples/examples.mk
 -include $(wildcard $(foreach top,src asserting tests stress bench examples,\
     $(BUILD)/$(top)/*.d $(BUILD)/$(top)/*/*.d $(BUILD)/$(top)/*/*/*.d))
