@@ -353,6 +353,14 @@ TEST_EACH(cap_is_still_reached_after_construct_escapes, COUNT_OF(growing_calls) 
     require_whole_budget_but_one();
 }
 
+TEST_EACH(batch_loses_no_object_that_it_had_gathered_when_construct_escapes, KINDS)
+{
+    open_with(_i, CONFIG(.construct = escape_from_construct));
+    escape_from(take_in_bulk, 600);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    lfpool_destroy(pool);
+}
+
 TEST_EACH(cap_is_still_reached_after_activate_escapes, (2 * KINDS))
 {
     open_with(_i % KINDS, CONFIG(.activate = escape_in_time));

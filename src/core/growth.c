@@ -106,3 +106,13 @@ lfpool_result lfp_reserve(lfpool *pool, size_t total)
     }
     return LFPOOL_OK;
 }
+
+lfpool_result lfp_build_ahead(lfpool *pool, uint64_t in_use)
+{
+    size_t total = lfp_total(pool);
+    if (in_use <= total || in_use > pool->slots.layout.limit)
+        return LFPOOL_OK;
+    lfpool_result result = lfp_reserve(pool, (size_t)in_use);
+    lfp_add_shared(&pool->growths, lfp_total(pool) > total);
+    return result;
+}

@@ -35,6 +35,10 @@ static inline lfpool_result lfp_check_batch(lfpool *pool, size_t count)
 /* Builds the lowest unbuilt slots until the pool has `total`, and leaves them unclaimed. */
 lfpool_result lfp_reserve(lfpool *pool, size_t total);
 
+/* Builds the slots that a batch will need, so that `in_use` objects can be. If construct never
+ * returned in the middle of the batch, the objects gathered so far would be lost. */
+lfpool_result lfp_build_ahead(lfpool *pool, uint64_t in_use);
+
 /* The bytes from an object's start up to the next slot. */
 static inline size_t lfp_body_size(const lfpool *pool)
 {

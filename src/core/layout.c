@@ -38,14 +38,14 @@ static lfpool_result check_config(const lfpool_config *config, size_t most_slots
     return is_in_buffer && config->max_objects > most_slots ? LFPOOL_TOO_MANY_OBJECTS : LFPOOL_OK;
 }
 
-/* No group or span may straddle two blocks, unless the blocks are smaller than it. */
+/* No group may straddle two blocks, unless the blocks are smaller than it. An entity pool's blocks
+ * must also end where its hints do: at a power of two, or with a span. */
 static size_t first_block_count(const lfp_layout *layout)
 {
-    size_t count = layout->initial_objects;
-    if (count > LFP_SPAN)
-        return count > layout->limit - LFP_SPAN ? layout->limit : lfp_round_up(count, LFP_SPAN);
-    return lfp_min(count < LFP_GROUP / 4 ? lfp_max(count, 1) : lfp_power_of_two(count),
-                   layout->limit);
+    size_t count = lfp_max(layout->initial_objects, 1), unit = count < LFP_GROUP ? 1 : LFP_GROUP;
+    if (layout->is_entities && count > LFP_GROUP)
+        unit = lfp_min(lfp_power_of_two(count), LFP_SPAN);
+    return layout->limit - count < unit ? layout->limit : lfp_round_up(count, unit);
 }
 
 /* By Newton's method: each step doubles the number of low bits that are right. */

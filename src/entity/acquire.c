@@ -390,24 +390,12 @@ void lfp_entity_cache_flush(lfpool_cache *cache)
     ((lfp_entity_cache *)cache)->hint.groups = 0;
 }
 
-/* Builds a batch's slots before it claims them all, as they would be lost if construct never
- * returned. */
-static lfpool_result build_ahead(lfpool *pool, size_t count)
-{
-    size_t total = lfp_total(pool), needed = (size_t)lfp_entity_in_use(pool) + count;
-    if (needed <= total || needed > lfp_entities(pool)->limit)
-        return LFPOOL_OK;
-    lfpool_result result = lfp_reserve(pool, needed);
-    lfp_add_shared(&pool->growths, lfp_total(pool) > total);
-    return result;
-}
-
 lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)
 {
     lfpool *pool = caller.pool;
     lfpool_result result = is_refused(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
     if (result == LFPOOL_OK && pool->config.construct)
-        result = build_ahead(pool, count);
+        result = lfp_build_ahead(pool, lfp_entity_in_use(pool) + count);
     lfp_entity_cache *cache = (lfp_entity_cache *)lfp_cache_for(caller);
 
     /* Until all are claimed, `out` holds the slots' numbers. */

@@ -20,14 +20,11 @@ void lfp_os_unmap(void *start, size_t size);
  * them in the process's footprint. */
 void lfp_os_reuse(void *start, size_t size);
 
-/* The next three take whole pages of one mapping. */
+/* The next two take whole pages of one mapping. */
 
 /* Frees the memory behind pages that stay usable. Each keeps its contents, or reads as zeros.
  * Returns the bytes that were freed. */
 size_t lfp_os_discard(void *start, size_t size);
-
-/* A hint: the pages are about to be written, and one call is cheaper than a fault for each. */
-void lfp_os_populate(void *start, size_t size);
 
 /* A hint: whether the pages are dense enough to be worth huge pages. */
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense);

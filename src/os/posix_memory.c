@@ -7,6 +7,7 @@
 
 #include "os.h"
 
+#include <lfpool/detail/atomics.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -33,21 +34,19 @@ void lfp_os_unmap(void *start, size_t size)
     free(start);
 }
 #else
-static char *map_anywhere(size_t size)
+/* Where the last mapping began, or the last unmapped one ended. The aligned place below that is
+ * usually free, and then one call is enough. Relaxed: it is only a hint to the kernel. */
+static _Atomic(uintptr_t) free_below;
+
+static char *map_near(uintptr_t hint, size_t size)
 {
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    void *start = mmap((void *)hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     return start == MAP_FAILED ? NULL : start;
 }
 
-void *lfp_os_map(size_t size, size_t alignment)
+static char *map_with_padding(size_t size, size_t alignment)
 {
-    /* The kernel usually puts a mapping next to the last, so this is often aligned already. */
-    char *start = map_anywhere(size);
-    if ((uintptr_t)start % alignment == 0)
-        return start;
-    munmap(start, size);
-
-    char *padded = map_anywhere(size + alignment);
+    char *padded = map_near(0, size + alignment);
     if (!padded)
         return NULL;
     size_t before = alignment - (uintptr_t)padded % alignment;
@@ -57,8 +56,22 @@ void *lfp_os_map(size_t size, size_t alignment)
     return padded + before;
 }
 
+void *lfp_os_map(size_t size, size_t alignment)
+{
+    uintptr_t above = LFPOOL_LOAD(&free_below, relaxed);
+    char *start = map_near(above > size ? (above - size) / alignment * alignment : 0, size);
+    if ((uintptr_t)start % alignment != 0) {
+        munmap(start, size);
+        start = map_with_padding(size, alignment);
+    }
+    LFPOOL_STORE(&free_below, (uintptr_t)start, relaxed);
+    return start;
+}
+
 void lfp_os_unmap(void *start, size_t size)
 {
+    if ((uintptr_t)start + size > LFPOOL_LOAD(&free_below, relaxed))
+        LFPOOL_STORE(&free_below, (uintptr_t)start + size, relaxed);
     /* It fails if the hole would take the process past the limit on its number of mappings. */
     if (munmap(start, size) != 0)
         lfp_os_discard(start, size);
@@ -86,12 +99,6 @@ size_t lfp_os_discard(void *start, size_t size)
     return madvise(start, size, MADV_DONTNEED) == 0 ? bytes : 0;
 }
 
-void lfp_os_populate(void *start, size_t size)
-{
-    enum { POPULATE_WRITE = 23 }; /* Linux 5.14; older headers lack the name */
-    madvise(start, size, POPULATE_WRITE);
-}
-
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
 {
     madvise(start, size, is_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
@@ -108,11 +115,6 @@ size_t lfp_os_discard(void *start, size_t size)
     (void)start, (void)size;
     return 0;
 #endif
-}
-
-void lfp_os_populate(void *start, size_t size)
-{
-    (void)start, (void)size;
 }
 
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense)

@@ -44,11 +44,6 @@ void lfp_os_reuse(void *start, size_t size)
     (void)start, (void)size;
 }
 
-void lfp_os_populate(void *start, size_t size)
-{
-    (void)start, (void)size;
-}
-
 /* Large pages need a privilege, and cannot be committed a part at a time. */
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
 {

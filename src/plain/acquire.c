@@ -127,11 +127,26 @@ void *lfp_plain_acquire(lfp_caller caller)
 
 /* ---- Batches ---- */
 
+static lfpool_result build_ahead(lfpool *pool, size_t count)
+{
+    /* Relaxed: the counts are only a guide. */
+    uint64_t in_use = LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));) {
+        lfp_counts counts = lfp_plain_cache_counts(cache);
+        in_use += counts.acquires - counts.releases;
+    }
+    lfpool_result result = lfp_build_ahead(pool, in_use + count);
+    lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);
+    return result;
+}
+
 /* Completes a batch of which the fast path has given the first `popped`; or gives them all back. */
 static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, size_t count)
 {
     lfpool *pool = caller.pool;
     lfpool_result result = is_refused(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
+    if (result == LFPOOL_OK && pool->config.construct)
+        result = build_ahead(pool, count);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
     size_t got = popped;
     for (size_t found; result == LFPOOL_OK && got < count;) {
@@ -154,15 +169,16 @@ static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, 
     return result;
 }
 
-/* Pops what the private magazine has, up to `count`, with one announcement. Returns how many. If it
- * withdraws any, the caller must pause the cache next. */
+/* Pops `count` objects with one announcement, if the private magazine has them. Returns how many.
+ * If it withdraws any, the caller must pause the cache next. */
 static inline size_t pop_batch(lfpool_cache_head *head, void **out, size_t count)
 {
     /* Relaxed: the check after the announcement decides. */
     int64_t floor = LFPOOL_LOAD(&head->library_floor, relaxed), top = (int64_t)lfp_cache_top(head);
     if (top <= floor)
         return 0;
-    count = lfp_min(count, (size_t)(top - floor) / sizeof(lfpool_entry));
+    if (count > (size_t)(top - floor) / sizeof(lfpool_entry))
+        return 0;
 
     size_t got = 0;
     int64_t lowest = (int64_t)lfpool_announce_pop(head, count);

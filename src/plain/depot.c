@@ -30,7 +30,8 @@ static provision provision_for(size_t total, size_t caches, size_t capacity)
 {
     size_t units_each = lfp_power_of_two((capacity + LFP_MAGAZINE_UNIT) / LFP_MAGAZINE_UNIT);
     size_t largest = total / capacity;
-    size_t growing = lfp_min(total / LFP_MAGAZINE_UNIT * 4, (caches + 1) * units_each * 6);
+    size_t growing =
+        lfp_min(lfp_round_down(total, LFP_MAGAZINE_UNIT), (caches + 1) * units_each * 6);
     size_t smaller = lfp_min(total / LFP_MAGAZINE_UNIT * 4, 16 * (caches + 1));
     return (provision){largest + 2 * caches + smaller, largest * units_each + 2 * caches + growing};
 }

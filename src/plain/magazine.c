@@ -14,7 +14,8 @@ static bool change_control(lfp_magazine *magazine, uint64_t seen, uint64_t next)
     return LFPOOL_CAS(&magazine->control, &seen, next, release, relaxed);
 }
 
-size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t most)
+static inline size_t pop_objects(lfp_magazine *magazine, lfpool *pool, void **out, size_t most,
+                                 bool is_thief)
 {
     LFP_ASSERT(most);
     for (;;) {
@@ -25,13 +26,13 @@ size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t
         most = lfp_min(most, LFP_MOST_POPPED);
 
         /* Before the CAS, because after it the holder may stamp the same object with the same entry
-         * anew. If the CAS is going to fail, an entry may be NULL, or lie in a block that is too
-         * new for this thread to read. */
+         * anew. If a thief's CAS is going to fail, an entry may be NULL, or lie in a block that is
+         * too new for this thread to read. */
         void *object = NULL;
         for (; stamped < lfp_min(most, count); stamped++) {
             size_t position = count - 1 - stamped;
             object = lfp_magazine_object(magazine, position);
-            if (!lfp_slots_find(&pool->slots, object).block ||
+            if ((is_thief && !lfp_slots_find(&pool->slots, object).block) ||
                 lfp_header(object) != lfp_magazine_entry(magazine, position))
                 break;
             out[stamped] = object;
@@ -42,6 +43,16 @@ size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t
             return stamped;
         lfp_reject(pool, object);
     }
+}
+
+size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t most)
+{
+    return pop_objects(magazine, pool, out, most, false);
+}
+
+size_t lfp_magazine_steal(lfp_magazine *magazine, lfpool *pool, void **out, size_t most)
+{
+    return pop_objects(magazine, pool, out, most, true);
 }
 
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count)
@@ -92,7 +103,7 @@ size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cach
         /* Release: pairs with the acquire in lfp_private_count(), so a thief that reads this for an
          * earlier private spell then sees that spell's end. */
         LFPOOL_STORE(&cache->pushed, popped + lfp_magazine_entry(magazine, count), release);
-        /* A count of 0 keeps lfp_magazine_pop() away. */
+        /* A count of 0 keeps thieves' pops away. */
         if (change_control(magazine, control, (control - count) | LFP_PRIVATE))
             return count;
     }

@@ -91,9 +91,8 @@ size_t lfp_private_count(const lfpool_cache_head *cache, uint64_t origin, size_t
 
 /* ---- For any thread ---- */
 
-/* Pops up to `most` objects, whose headers the caller then overwrites, and returns how many. That
- * is 0 only if the magazine is empty or private. Objects without their stamp are rejected. */
-size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t most);
+/* lfp_magazine_pop() for a thread that need not hold the magazine. */
+size_t lfp_magazine_steal(lfp_magazine *magazine, lfpool *pool, void **out, size_t most);
 
 /* A revocation between its first step and its third. */
 typedef struct lfp_revocation {
@@ -106,6 +105,10 @@ lfp_revocation lfp_magazine_begin_revoke(lfp_magazine *magazine);
 void lfp_magazine_finish_revoke(lfp_revocation begun);
 
 /* ---- For the holder ---- */
+
+/* Pops up to `most` objects, whose headers the caller then overwrites, and returns how many. That
+ * is 0 only if the magazine is empty or private. Objects without their stamp are rejected. */
+size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t most);
 
 /* Stamps and pushes as many objects as fit in a shared magazine, and returns how many. */
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count);

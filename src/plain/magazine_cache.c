@@ -72,8 +72,10 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
             return count;
         if (spare && lfp_magazine_count(spare)) {
             hold(cache, spare, loaded);
+            cache->has_swapped = true;
             continue;
         }
+        cache->has_swapped = false;
         lfp_magazine *stocked = lfp_depot_take_stocked(depot_of(cache));
         if (!stocked)
             return 0;
@@ -127,6 +129,10 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
         if (done == count)
             return;
         size_t size_class = lfp_depot_class_for(depot, next_helping(cache));
+        /* Work that keeps swapping the magazines back and forth needs a larger one. */
+        if (cache->has_swapped && loaded)
+            size_class = lfp_max(size_class, lfp_depot_class_for(depot, loaded->capacity + 1));
+        cache->has_swapped = false;
         if (enlarge(cache, size_class))
             continue;
         if (spare && lfp_magazine_count(spare) < spare->capacity) {
@@ -168,7 +174,7 @@ void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine)
     void *objects[LFP_MOST_POPPED];
     /* No more than it has now, as its holder may keep pushing. */
     for (size_t left = lfp_magazine_count(magazine), count; left; left -= count) {
-        count = lfp_magazine_pop(magazine, pool, objects, pool->is_capped ? 1 : left);
+        count = lfp_magazine_steal(magazine, pool, objects, pool->is_capped ? 1 : left);
         if (!count)
             return;
         lfp_spill(pool, objects, count);

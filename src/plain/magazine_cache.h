@@ -34,6 +34,7 @@ typedef struct lfp_plain_cache {
     size_t appetite;     /* 0 until the cache is first used */
     size_t victim;       /* see lfp_steal() */
     uint32_t back_off;   /* calls to go before the next private spell */
+    bool has_swapped;    /* its last acquire to empty a magazine found objects in the spare */
 } lfp_plain_cache;
 
 _Static_assert(sizeof(lfp_plain_cache) <= LFP_CACHE_SIZE, "it must fit a cache's memory");

@@ -13,6 +13,8 @@
 #define MOST_STRAIN 1024
 #define STRAIN_OF_OVERLAP 64
 
+#define FIRST_STEP 4
+
 /* Leaves room in the sum for the least windows of any number of caches. */
 #define MOST_EXTRA_WIDTH ((size_t)1 << (WIDTH_BITS - 2))
 
@@ -26,7 +28,8 @@ static uint64_t sums_of(const lfp_window *window)
     return (window->top << WIDTH_BITS) + window->width;
 }
 
-static void record_peak(lfpool *pool, lfp_windows *all, uint64_t sums)
+/* `above_bottom` is how far the caller's own balance lies above the bottom of its window. */
+static void record_peak(lfpool *pool, lfp_windows *all, uint64_t sums, size_t above_bottom)
 {
     uint64_t uncached =
         LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
@@ -35,13 +38,13 @@ static void record_peak(lfpool *pool, lfp_windows *all, uint64_t sums)
     if (tops >> (63 - WIDTH_BITS))
         return;
     lfp_raise(&pool->peak, (size_t)tops);
-    if (tops > sum_of_widths(sums))
-        lfp_raise(&all->proven_peak, (size_t)tops - sum_of_widths(sums));
+    if (tops + above_bottom > sum_of_widths(sums))
+        lfp_raise(&all->proven_peak, (size_t)tops + above_bottom - sum_of_widths(sums));
 }
 
 void lfp_note_peak(lfpool *pool, lfp_windows *all)
 {
-    record_peak(pool, all, LFPOOL_LOAD(&all->sums, relaxed));
+    record_peak(pool, all, LFPOOL_LOAD(&all->sums, relaxed), 0);
 }
 
 size_t lfp_fair_share(const lfp_windows *all)
@@ -54,9 +57,7 @@ static size_t width_beside(const lfp_windows *all, size_t others)
 {
     size_t budget = lfp_min(LFPOOL_LOAD(&all->proven_peak, relaxed), MOST_EXTRA_WIDTH) +
                     (LFPOOL_LOAD(&all->count, relaxed) - 1) * LFP_LEAST_WINDOW;
-    size_t left = budget - lfp_min(budget, others);
-    /* Never all that is left, as a cache that falls idle keeps its window. */
-    size_t extra = lfp_min(lfp_fair_share(all), left - left / 4);
+    size_t extra = lfp_min(lfp_fair_share(all), budget - lfp_min(budget, others));
     return lfp_min(LFP_LEAST_WINDOW + extra, WIDEST_WINDOW);
 }
 
@@ -65,23 +66,19 @@ static void strain(lfp_windows *all, lfp_window *window, bool has_overlapped)
 {
     if (window->strain < MOST_STRAIN) {
         has_overlapped |= LFPOOL_LOAD(&all->any_has_widened, relaxed);
-        window->strain += has_overlapped ? STRAIN_OF_OVERLAP : 1;
+        window->strain = (uint16_t)(window->strain + (has_overlapped ? STRAIN_OF_OVERLAP : 1));
         return;
     }
     window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
     LFPOOL_STORE(&all->any_has_widened, true, relaxed);
 }
 
-/* The top of a window that has been given its new width and direction. A balance that keeps moving
- * one way gets the whole window ahead of it. One that has turned gets a quarter, so that the window
- * comes to rest around a repeating pattern. */
-static uint64_t top_for(const lfp_windows *all, const lfp_window *window, uint64_t balance,
-                        bool has_turned)
+/* The top of a window that has been given its new width, direction and step. */
+static uint64_t top_for(const lfp_windows *all, const lfp_window *window, uint64_t balance)
 {
-    size_t ahead = has_turned ? window->width / 4 : window->width;
     if (window->last_rose)
-        return balance + lfp_min(ahead, LFP_LEAST_WINDOW + lfp_fair_share(all));
-    uint64_t above = window->width - ahead, before = window->top - balance;
+        return balance + lfp_min(window->step, LFP_LEAST_WINDOW + lfp_fair_share(all));
+    uint64_t above = window->width - window->step, before = window->top - balance;
     return balance + (above < before ? above : before);
 }
 
@@ -95,17 +92,22 @@ void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_
     if (window->last_rose && !rose)
         strain(all, window, sums != window->sums_left);
 
+    /* The window moves a little past the balance, so that it comes to rest around a repeating
+     * pattern; and further each time that the balance keeps its direction. */
+    size_t step =
+        rose == window->last_rose ? lfp_max((size_t)4 * window->step, FIRST_STEP) : FIRST_STEP;
     lfp_window moved;
     do {
         moved = *window;
         moved.last_rose = rose;
         moved.width = (uint32_t)lfp_max(width_beside(all, sum_of_widths(sums) - window->width),
                                         window->least_width);
-        moved.top = top_for(all, &moved, balance, rose != window->last_rose);
+        moved.step = (uint32_t)lfp_min(step, moved.width);
+        moved.top = top_for(all, &moved, balance);
         moved.sums_left = sums - sums_of(window) + sums_of(&moved);
     } while (!LFPOOL_CAS(&all->sums, &sums, moved.sums_left, relaxed, relaxed));
     *window = moved;
-    record_peak(pool, all, moved.sums_left);
+    record_peak(pool, all, moved.sums_left, moved.width - (size_t)(moved.top - balance));
 }
 
 void lfp_window_close(lfp_windows *all, lfp_window *window, uint64_t balance)

@@ -33,8 +33,9 @@ typedef struct lfp_window {
     uint64_t top;       /* a balance, modulo 2^64 */
     uint64_t sums_left; /* as its last move left them */
     uint32_t width;
+    uint32_t step;        /* how far past the balance its last move took it */
     uint32_t least_width; /* which repeated bursts raise */
-    uint32_t strain;      /* from the bursts that it has not held */
+    uint16_t strain;      /* from the bursts that it has not held */
     bool last_rose;
 } lfp_window;
 

@@ -57,7 +57,7 @@ lfpool_result lfp_steal(lfpool *pool, size_t *victim, void **object)
     bool last_was_empty = false;
     for (;;) {
         if (*victim < lfp_depot_opened(depot) &&
-            lfp_magazine_pop(lfp_depot_magazine(depot, *victim), pool, object, 1))
+            lfp_magazine_steal(lfp_depot_magazine(depot, *victim), pool, object, 1))
             return LFPOOL_OK;
 
         survey now = take_survey(depot);

@@ -102,11 +102,6 @@ void lfp_os_reuse(void *start, size_t size)
     (void)start, (void)size;
 }
 
-void lfp_os_populate(void *start, size_t size)
-{
-    (void)start, (void)size;
-}
-
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
 {
     (void)start, (void)size, (void)is_dense;
