@@ -115,6 +115,8 @@ void audit_and_empty(lfpool *pool)
     void **objects = new_array(total);
     REQUIRE_EQ(list_iterated(pool, objects), live);
     REQUIRE_EQ(lfpool_acquire_n(pool, objects + live, total - live), LFPOOL_OK);
+    for (size_t i = live; i < total; i++)
+        lfpool_release_after(pool, lfpool_handle_of(pool, objects[i]), LFPOOL_NEVER);
     REQUIRE_EQ(lfpool_advance(pool, 0), 0);
     require_iterated(pool, 2, objects, total);
 

@@ -92,9 +92,10 @@ unit-programs: $(UNIT) ## plugins, fibers, and pools under ASan, TSan and Valgri
 FUZZ_SECONDS ?= 20
 FUZZ := $(BUILD)/tests/fuzz
 
+# A failed REQUIRE must call exit(), because libFuzzer does not see _Exit() and would save no input.
 $(FUZZ)/restore: tests/fuzz/restore.c tests/audit.c $(LIB_FILES)
 	@mkdir -p $(@D)/corpus
-	clang -std=c11 -Iinclude $(WARNINGS) -O1 -g -DLFPOOL_DEBUG -fsanitize=fuzzer \
+	clang -std=c11 -Iinclude $(WARNINGS) -O1 -g -DLFPOOL_DEBUG -D_Exit=exit -fsanitize=fuzzer \
 	    $(sanitize.address) $(filter %.c,$^) -o $@
 
 packages.fuzz = $(packages.CC.clang)
