@@ -211,10 +211,10 @@ TEST(new_and_delete_use_a_pool_where_a_class_covers_the_object)
 TEST(deallocating_null_does_nothing)
 {
     number_list warms_the_cache(1);
-    delete new blob<8>;
+    auto warms_another = std::make_unique<blob<8>>();
     lfp::allocator<blob<24>>().deallocate(nullptr, 1);
     blob<8>::operator delete(nullptr, sizeof(blob<8>));
-    ck_assert(global_blocks() == 1 && lfp::size_classes::global().stats().refused_releases == 0);
+    ck_assert(global_blocks() == 2 && lfp::size_classes::global().stats().refused_releases == 0);
 }
 
 TEST(a_second_delete_is_refused)
@@ -282,10 +282,9 @@ TEST(running_out_of_memory_throws_and_loses_nothing)
             (void)resource.allocate(500);
     }));
     std::uint64_t objects = 0;
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): they are to use up the memory
     while (new (std::nothrow) blob<1000>)
         objects++;
-    REQUIRE(throws_a<std::bad_alloc>([] { delete new blob<1000>; }));
+    REQUIRE(throws_a<std::bad_alloc>([] { (void)std::make_unique<blob<1000>>(); }));
 
     REQUIRE(setrlimit(RLIMIT_AS, &roomy) == 0);
     numbers.push_back(0);
