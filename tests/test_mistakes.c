@@ -233,6 +233,17 @@ TEST_EACH(free_neighbour_of_an_overrun_is_handed_out_once_or_reported, COUNT_OF(
     lfpool_destroy(pool);
 }
 
+TEST(cleared_neighbour_of_an_overrun_is_reported_and_never_handed_out_twice)
+{
+    char *culprit, *neighbour;
+    fill_with_neighbours(PLAIN, &culprit, &neighbour);
+    lfpool_clear(pool);
+    culprit[SIZE] = 'a';
+    size_t count = drain(CAP);
+    REQUIRE(count >= CAP - 1 && counts.misuses == CAP - count);
+    lfpool_destroy(pool);
+}
+
 TEST(overrun_of_every_entity_leaves_the_pool_sound)
 {
     char *culprit, *neighbour;
@@ -419,6 +430,18 @@ TEST_EACH(cache_destroyed_twice_is_misuse_and_goes_to_one_user, VARIANTS)
     for (size_t i = 0; i < COUNT_OF(caches); i++)
         caches[i] = route_to(pool, true).cache;
     require_distinct(caches, COUNT_OF(caches));
+    require_no_slot_lost(pool);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(use_of_a_destroyed_cache_is_misuse_and_loses_nothing, VARIANTS)
+{
+    pool = make_pool(of_variant(_i, counting_misuse(CONFIG(.object_size = 8), &counts)));
+    struct route route = route_to(pool, true);
+    route_recycle(route, route_take(route, 100), 100);
+    lfpool_cache_destroy(route.cache);
+    route_recycle(route, route_take(route, 100), 100);
+    REQUIRE(counts.misuses >= 100 && counts.last_why == LFPOOL_CACHE_DESTROYED);
     require_no_slot_lost(pool);
     lfpool_destroy(pool);
 }

@@ -171,12 +171,13 @@ TEST(restored_new_object_whose_timer_is_due_is_freed_by_the_next_advance)
     lfpool_destroy(pool);
 }
 
-TEST(prefab_set_routes_the_handles_of_snapshots_from_another_set)
+/* The second time, the pools have changed places, as after an update of the game. */
+TEST_EACH(prefab_set_routes_the_handles_of_snapshots_from_another_set, 2)
 {
     const lfpool_config configs[] = {units, units, units};
     lfpool_prefabs *old = make_prefabs(configs, 3), *loaded = make_prefabs(configs, 3);
     for (size_t i = 0; i < COUNT_OF(configs); i++) {
-        lfpool *pool = lfpool_prefabs_at(loaded, i);
+        lfpool *pool = lfpool_prefabs_at(loaded, (i + (size_t)_i) % COUNT_OF(configs));
         lfpool_handle handle = take_handle(lfpool_prefabs_at(old, i));
         restore(pool, snapshot_of(lfpool_prefabs_at(old, i)));
         REQUIRE(lfpool_owns(pool, lfpool_prefabs_resolve(loaded, handle)));
@@ -288,6 +289,8 @@ TEST(buffer_that_is_too_small_is_refused_and_left_alone)
     REQUIRE_EQ(lfpool_snapshot(pool, buffer, size - 1), LFPOOL_BUFFER_TOO_SMALL);
     REQUIRE_EQ(lfpool_snapshot(pool, buffer, 0), LFPOOL_BUFFER_TOO_SMALL);
     REQUIRE(is_filled_with(buffer, size, 0));
+    REQUIRE_EQ(lfpool_snapshot(pool, NULL, size), LFPOOL_NULL_ARGUMENT);
+    REQUIRE_EQ(lfpool_restore(pool, NULL, size), LFPOOL_NULL_ARGUMENT);
     lfpool_destroy(pool);
 }
 
@@ -342,6 +345,37 @@ TEST(snapshot_of_another_size_or_alignment_is_refused)
     aligned.alignment = 64;
     REQUIRE_EQ(try_restore(pool, some_snapshot(larger, 10)), LFPOOL_SNAPSHOT_OTHER_LAYOUT);
     REQUIRE_EQ(try_restore(pool, some_snapshot(aligned, 10)), LFPOOL_SNAPSHOT_OTHER_LAYOUT);
+    lfpool_destroy(pool);
+}
+
+/* Trim may run at any time. If it is in the way, restore says so, and may be called again. */
+static void trim_or_restore(size_t index, void *pool)
+{
+    static atomic_bool is_done;
+    rendezvous();
+    while (index > 0 && !is_done) {
+        lfpool_trim(pool);
+        yield_core();
+    }
+    if (index > 0)
+        return;
+    const struct scene *scene = set_scene(pool, COUNT);
+    struct snapshot saved = snapshot_of(pool);
+    for (int round = 0; round < SCALED(30); round++) {
+        play_on(pool);
+        for (lfpool_result result; (result = lfpool_restore(pool, saved.bytes, saved.size));
+             yield_core())
+            REQUIRE_EQ(result, LFPOOL_BUSY);
+        require_scene(pool, scene);
+    }
+    is_done = true;
+}
+
+TEST(restore_beside_a_background_trim_is_whole_or_refused)
+{
+    lfpool *pool = make_pool(units);
+    run_threads(2, trim_or_restore, pool);
+    audit_and_empty(pool);
     lfpool_destroy(pool);
 }
 

@@ -4,8 +4,8 @@
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
 UNIT_MODULES := check jansson libseccomp
-# The calls that tests/faults.c stands in front of.
-UNIT_WRAPPED := mmap munmap pthread_key_create pthread_setspecific
+# The calls that tests/faults.c and tests/test_cost.c stand in front of.
+UNIT_WRAPPED := mmap munmap pthread_key_create pthread_setspecific lfpool_detail_find_stretch
 
 $(UNIT_OBJECTS): EXTRA_FLAGS = $(shell pkg-config --cflags $(UNIT_MODULES))
 
