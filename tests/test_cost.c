@@ -6,6 +6,7 @@
 #include "fixtures.h"
 #include "system.h"
 
+/* A multiple of 64, as a failed acquire may look at a last group of slots that is not whole. */
 enum { COUNT = 200000 };
 
 static size_t library_calls;

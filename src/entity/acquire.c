@@ -196,14 +196,19 @@ static bool pop_groups(lfpool *pool, lfp_hint *hint, size_t most)
     lfp_entity_pool *entities = lfp_entities(pool);
     /* Relaxed: it publishes nothing. */
     uint64_t head = LFPOOL_LOAD(&entities->open_groups.head, relaxed), popped;
+    bool found;
     do {
         size_t top = lfp_tag_of(head) == hint->tag ? (size_t)lfp_index_of(head) * LFP_GROUP : 0;
-        if (!find_open_groups(pool, (lfp_range){top, entities->limit}, most, hint))
+        if (top >= entities->limit)
             return false;
-        popped = lfp_tagged(hint->tag, hint->end / LFP_GROUP);
+        /* A search in vain empties the stack, so that no later acquire at the cap repeats it. */
+        found = find_open_groups(pool, (lfp_range){top, entities->limit}, most, hint);
+        size_t end = found ? hint->end : lfp_round_up(entities->limit, LFP_GROUP);
+        popped = lfp_tagged(hint->tag, end / LFP_GROUP);
     } while (!LFPOOL_CAS(&entities->open_groups.head, &head, popped, relaxed, relaxed));
-    prefetch_hint(pool, hint);
-    return true;
+    if (found)
+        prefetch_hint(pool, hint);
+    return found;
 }
 
 /* For a cache whose hint is used up, or stale. */
