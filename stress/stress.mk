@@ -38,7 +38,7 @@ EXPLORER := $(EXPLORER_BUILD)/explore
 EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
     $(filter-out src/os/posix% src/os/windows%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
 EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' \
-    -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=1 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
+    -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=2 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
 
 # TSan's instrumentation makes the calls that plain.c answers. world.c holds the inline code.
 $(EXPLORER_BUILD)/%.o: EXPLORER_FLAGS := -O2 -g

@@ -111,6 +111,11 @@ static void hoard(void)
         continue;
 }
 
+static void allow_larger_magazines(void)
+{
+    lfp_plain(world.pool)->depot.most_capacity = 2 * LFP_MAGAZINE_UNIT - 1;
+}
+
 static void share(void)
 {
     ledger_add(SHARED, doubly_released = ledger_remove(running));
@@ -228,8 +233,9 @@ static const action actions[] = {
     /* For plain pools. */
     {"stock", stock_depot}, /* moves the initial objects into the depot's magazines */
     {"hoard", hoard},       /* leaves no empty magazine */
-    {"share", share},       /* gives an object to all threads... */
-    {"drop", drop},         /* ...two of which release it, against the rules */
+    {"enlarge", allow_larger_magazines},
+    {"share", share}, /* gives an object to all threads... */
+    {"drop", drop},   /* ...two of which release it, against the rules */
 
     /* For entity pools. */
     {"get-in-0", get_in_first_part},

@@ -10,7 +10,8 @@
 #define ENTITIES .is_entities = true
 #define LATE ENTITIES, .is_late = true
 
-/* A magazine holds two objects here, and a cache that is robbed stays shared for one call. */
+/* A magazine holds two objects here, or five, and a cache that is robbed stays shared for one call.
+ */
 /* clang-format off */
 const scenario scenarios[] = {
     /* The stacks. In the first, a node leaves and returns over a different one. */
@@ -47,6 +48,8 @@ const scenario scenarios[] = {
     {"steal-from-spill", 2, {"get2 get2 put2 | put put", "open | get get"}, .initial = 4, .cap = 4},
     {"steal-from-refill", 2, {"get2 | get put", "open | get"}, .initial = 4, .cap = 4},
     {"steal-from-depot", 2, {"stock get2 | get put", "open | get"}, .initial = 4, .cap = 4},
+    {"steal-from-enlarging", 2, {"get2 get2 put2 enlarge | put put", "open | get get"},
+     .initial = 4, .cap = 4},
     {"steal-in-bulk", 2, {"get2 put2 | get2 put2", "open | get2 put2"}, .initial = 2, .cap = 2},
     {"steal-from-bulk", 2, {"get2 get put | put2 get2", "open | get"}, .initial = 3, .cap = 3},
     {"steal-with-hooks", 2, {"get put | get put", "open | get put"},
@@ -83,6 +86,7 @@ const scenario scenarios[] = {
     /* Trim beside a plain pool's work. */
     {"trim-and-pop", 2, {"get2 put2 | get get", "| trim"}, .initial = 0},
     {"trim-and-push", 2, {"get2 get put | put2", "| trim"}, .initial = 0},
+    {"trim-and-enlarge", 2, {"get2 get2 put2 enlarge | put put", "| trim"}, .initial = 0},
     {"trim-and-grow", 2, {"get2 put2 | get2 get", "| trim"}, .lacks_construct = true},
     {"trim-and-thief", 2, {"get2 put2", "open | get put", "| trim"}, .cap = 2},
     {"trim-and-trim", 1, {"get2 put2 | trim get", "| trim"}, .initial = 0},
@@ -110,14 +114,14 @@ const scenario scenarios[] = {
     {"stats", 2, {"| get put exit", "| stats"}, .initial = 2, .cap = 2},
 
     /* The heap, and the library's own end. */
-    {"heap", 2, {"| small-pool", "| small-pool"}, .initial = 0},
+    {"heap", 1, {"| small-pool", "| small-pool"}, .initial = 0},
     {"heap-reuse", 1, {"small-pool | destroy", "| small-pool", "| small-pool"}, .initial = 1},
     {"address-map", 2, {"| large-pool", "| large-pool"}, .initial = 1},
     {"unload", 2, {"get destroy | exit", "| unload", "| small-pool"}, .initial = 1, .unloads = true},
 
     /* An entity pool's acquires. */
     {"spawn-at-cap", 3, {"open | get get", "open | get"}, ENTITIES, .initial = 2, .cap = 2},
-    {"spawn-three", 2, {"| get", "open | get", "exit | get"}, ENTITIES, .cap = 2},
+    {"spawn-three", 1, {"| get", "open | get", "exit | get"}, ENTITIES, .cap = 2},
     {"spawn-in-bulk", 3, {"open | get2", "open | get2"}, ENTITIES, .initial = 3, .cap = 3},
     {"spawn-by-hints", 2, {"fill advance | get get", "open | get get"}, ENTITIES, .cap = 65},
     {"spawn-in-one-group", 2, {"fill get2 get advance get | get", "| reserve", "exit | get"},

@@ -1,6 +1,7 @@
 /* Makes the calls of world.h. All of the library's inline code is compiled here. */
 #include "world.h"
 
+#include "../../src/plain/magazine_cache.h"
 #include "entities.h"
 #include "ledger.h"
 #include "memory.h"
@@ -77,6 +78,8 @@ void world_create(void)
     else if (lfpool_prefabs_create(&config, 1, &world.set) == LFPOOL_OK)
         world.pool = lfpool_prefabs_at(world.set, 0);
     EXPECT(world.pool, "create fails");
+    if (!setting->is_entities)
+        lfp_plain(world.pool)->depot.most_capacity = LFP_MAGAZINE_UNIT - 1;
     if (setting->uses_marks)
         lfpool_detail_use_marks(world.pool);
     world.acquires = world.activated = world.reset = 0;

@@ -34,6 +34,7 @@ static inline actor *own_actor(void)
     return &world.actors[running];
 }
 
+/* A plain pool starts with only the smaller class of magazine. */
 void world_create(void);
 
 /* Expects this many objects to be live. */
