@@ -95,3 +95,6 @@ plant 'a late timer pins no slot' late-timer-and-reuse \
     src/entity/advance.c 'if (LFPOOL_LOAD(&extras->timer_pins, acquire))' 'if (false)'
 plant "a new object keeps its slot's old timer" late-timer-and-reuse \
     src/entity/acquire.c 'LFPOOL_STORE(lfp_timer_of(slot), 0, relaxed);' ';'
+
+plant_for_stress 'the stats count releases twice, which their clamps would hide' aba \
+    src/stats.c 'sum.releases += counts.releases;' 'sum.releases += 2 * counts.releases;'
