@@ -38,9 +38,12 @@ static void check_sums(const lfpool *pool)
     int64_t in_caches = (int64_t)(2 * magazine * count_caches(pool));
     int64_t error = (int64_t)(after.acquires - before.acquires) + 2 * in_caches;
     int64_t slots = (int64_t)lfp_slots_count(&pool->slots);
+    /* Advance frees slots before it counts them, and a late job may fill them again in between. */
+    int64_t most = lfp_is_entities(pool) ? 2 * slots : slots;
 
     int64_t in_use = (int64_t)(sum.acquires - sum.releases);
-    REQUIRE(in_use >= -error && in_use <= slots + error);
+    if (in_use < -error || in_use > most + error)
+        FAIL("the sums show %" PRId64 " objects in use, in %" PRId64 " slots", in_use, slots);
     REQUIRE(sum.cached <= (uint64_t)in_caches);
     REQUIRE(sum.retired <= before.acquires - before.releases + (uint64_t)(2 * error));
 }

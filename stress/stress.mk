@@ -18,7 +18,7 @@ $(STRESS): $(STRESS_OBJECTS) $(BUILD)/stress/stack.o $(DEBUG_LIB)
 	$(C11) $(LDFLAGS) $^ $(shell pkg-config --libs ck libseccomp) -o $@
 
 packages.stress := pkg-config libck-dev libseccomp-dev
-stress: $(STRESS) ## 15 s of scenarios on up to 256 threads; ARGS=--help lists the options
+stress: $(STRESS) ## about 20 s of scenarios on up to 256 threads; ARGS=--help lists the options
 	$(call step,stress test)
 ifdef ARGS
 	$(STRESS) $(ARGS)
@@ -37,6 +37,7 @@ EXPLORER_BUILD := $(BUILD)/explorer
 EXPLORER := $(EXPLORER_BUILD)/explore
 EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
     $(filter-out src/os/posix% src/os/windows%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
+# Its magazines and thresholds are tiny, so that a few calls reach every path.
 EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' \
     -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=2 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
 

@@ -105,10 +105,13 @@ static void break_construct(void)
     own_actor()->constructs_to_failure++;
 }
 
+/* It also overstates the caches, so that the next new one makes the array of magazines grow. */
 static void hoard(void)
 {
-    while (lfp_depot_take_empty(&lfp_plain(world.pool)->depot, 0))
+    lfp_depot *depot = &lfp_plain(world.pool)->depot;
+    while (lfp_depot_take_empty(depot, 0))
         continue;
+    LFPOOL_STORE(&depot->caches, lfp_depot_opened(depot), relaxed);
 }
 
 static void allow_larger_magazines(void)

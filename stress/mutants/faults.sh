@@ -24,8 +24,7 @@ plant 'entries that raced a thief are not handed back' steal-from-push \
 plant 'a magazine is private though there is no barrier' steal-without-barrier \
     src/plain/magazine_cache.c 'lfp_plain(pool)->has_fast_path' 'true'
 plant 'a bulk pop ignores the floor' steal-in-bulk \
-    src/plain/acquire.c 'is_above_floor(head, lfpool_announce_pop(head, count))' \
-    'lfpool_announce_pop(head, count)'
+    src/plain/acquire.c 'lowest >= LFPOOL_LOAD(&head->library_floor, relaxed)' 'true'
 plant 'a failed batch keeps its objects' steal-in-bulk \
     src/plain/acquire.c 'lfp_cache_put(cache, out, got);' ';'
 plant 'a thief follows an entry into a block that it has not seen' trim-and-grow \

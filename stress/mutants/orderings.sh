@@ -8,7 +8,8 @@ caught_by first-calls-in-a-bucket 'add_to_bucket:*' 'attach_thread:*' 'lfpool_ow
 caught_by first-calls-in-a-chain 'lfpool_own_cache:*next_in_bucket'
 caught_by more-caches 'add_to_pool:*'
 caught_by address-map '*list_regions:*'
-caught_by grow-unseen 'lfp_claim:*(release)' 'lfp_search_passed:*' 'lfp_unclaimed_in:*'
+caught_by grow-unseen 'lfp_claim:*(release)' 'lfp_unclaimed_in:*'
+caught_by search-passed-unseen 'lfp_search_passed:*'
 caught_by no-cache 'lfp_search_start:*' 'lfp_slots_rewind:*'
 
 caught_by more-magazines 'lfp_depot_opened:*' 'open_magazine:*'
