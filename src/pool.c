@@ -161,9 +161,7 @@ lfpool_result lfpool_reserve(lfpool *pool, size_t total)
     lfp_add_shared(&pool->growths, before < total && lfp_total(pool) > before);
     if (!lfp_is_entities(pool))
         lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);
-    /* Whether or not it built any, so that the slots which entities get next do not depend on that.
-     */
-    lfp_slots_rewind(&pool->slots, LFP_NO_SLOT);
+    lfp_slots_drop_hints(&pool->slots);
     return result;
 }
 
@@ -174,6 +172,8 @@ static size_t begin_clear(lfpool *pool)
 
 size_t lfpool_clear(lfpool *pool)
 {
+    if (lfp_is_closed(pool))
+        return 0;
     size_t retired = lfp_is_entities(pool) ? (size_t)lfp_entity_retired(pool) : 0;
     size_t live = begin_clear(pool);
     lfp_run_clear(pool, lfp_is_entities(pool) ? lfp_entity_finish_clear : lfp_plain_finish_clear);
@@ -197,7 +197,7 @@ size_t lfpool_trim(lfpool *pool)
         return 0;
     /* It does nothing during a restore. Acquire and release: they pair with those there. */
     size_t bytes = LFPOOL_RMW(fetch_add, &pool->trims, 1, acquire) >= 0 ? trim_pool(pool) : 0;
-    lfp_slots_rewind(&pool->slots, LFP_NO_SLOT);
+    lfp_slots_drop_hints(&pool->slots);
     LFPOOL_RMW(fetch_sub, &pool->trims, 1, release);
     return bytes;
 }

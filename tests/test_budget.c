@@ -119,7 +119,8 @@ TEST_EACH(trim_goes_down_to_the_initial_objects, UNBUFFERED_VARIANTS)
         lfpool *pool = make_pool(of_variant(_i, counting_hooks(config, &counts)));
         uint64_t initial = stats_of(pool).total;
         recycle(pool, take(pool, MANY), MANY);
-        REQUIRE(lfpool_trim(pool) >= (MANY - initial) * SIZE);
+        /* The pool's first, small blocks share their pages with other memory. */
+        REQUIRE(lfpool_trim(pool) + 8 * page_size() >= (MANY - initial) * SIZE);
         REQUIRE_EQ(stats_of(pool).total, initial);
         REQUIRE_EQ(counts.constructs - counts.destructs, initial);
         REQUIRE_EQ(lfpool_trim(pool), 0);

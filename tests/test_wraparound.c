@@ -72,7 +72,7 @@ TEST(entity_pool_loses_nothing_when_its_tags_wrap)
         make_entities(CAPPED, CONFIG(.object_size = OBJECT_SIZE, .initial_objects = ROOMY_CAP));
     lfpool_word *tagged[] = {&pool->slots.search_from[LFP_BUILT_SLOTS],
                              &pool->slots.search_from[LFP_ANY_SLOTS],
-                             &lfp_entities(pool)->open_groups.head};
+                             &lfp_entities(pool)->next_group};
     for (size_t i = 0; i < COUNT_OF(tagged); i++)
         age(tagged[i], 32);
     run_threads(THREADS, spawn_share, pool);

@@ -23,7 +23,7 @@ typedef struct lfpool_config {
     const char *name;   /* copied */
     size_t object_size; /* required: 1 byte to 1 GiB */
     size_t alignment;   /* a power of two up to 4096; default: the largest that divides
-                           object_size, at most 16 (8 on 32-bit ARM) */
+                           object_size, at most 16 */
     size_t
         initial_objects; /* built at create; default 10, or as many as fit max_objects and 1 MiB */
     size_t max_objects;  /* exact; default: grows while memory lasts */

@@ -32,6 +32,12 @@ struct lfpool_cache {
 /* The caches of one copy of the library's threads. See threads.h. */
 typedef struct lfp_threads lfp_threads;
 
+/* See clearing.h. */
+typedef struct lfp_clearing {
+    lfpool_atomic_address stack, thread; /* where its hooks run; `stack` is 0 between clears */
+    _Atomic(size_t) refused, most_refused;
+} lfp_clearing;
+
 struct lfpool {
     lfpool_head head;
 
@@ -45,8 +51,7 @@ struct lfpool {
     bool is_watched;  /* by a sanitizer */
     bool must_reveal; /* see lfp_annotate_needs_reveal() */
 
-    /* See clearing.h. */
-    lfpool_atomic_address clearing_stack, clearing_thread;
+    lfp_clearing clearing;
 
     lfp_slots slots;
 

@@ -1,5 +1,4 @@
-/* Tells a reset hook's acquire from any other: see clearing.h. Every atomic here is relaxed, for
- * the reason given there. */
+/* Tells a reset hook's acquire from one that follows a clear that was cut short: see clearing.h. */
 #include "clearing.h"
 
 #ifdef __GNUC__
@@ -14,8 +13,11 @@
 /* More than the frames of an acquire, and little for a fiber's stack. */
 #define STACK_GAP 4096
 
-/* A caller that is further below the hooks than this is taken to be on another stack. */
-#define DEEPEST_HOOK ((uintptr_t)256 << 10)
+/* A caller that is further above the hooks than this is taken to be on another stack. */
+#define HIGHEST_CALLER ((uintptr_t)256 << 10)
+
+/* How many acquires one hook is taken to make at most. */
+#define MOST_REFUSED 1024
 
 #define IS_CLOSED UINTPTR_MAX
 
@@ -26,38 +28,63 @@ static LFP_NOINLINE uintptr_t stack_position(void)
     return position;
 }
 
-void lfp_run_clear(lfpool *pool, lfp_finish_clear *finish)
+static void run_below_gap(lfpool *pool, lfp_finish_clear *finish)
 {
-    if (lfp_is_closed(pool)) {
-        finish(pool);
-        return;
-    }
     /* Volatile, so that the gap is really left, and on the real stack under ASan. */
     volatile size_t size = STACK_GAP;
     volatile char *gap = RESERVE_STACK(size);
-    LFPOOL_STORE(&pool->clearing_thread, lfpool_thread_pointer(), relaxed);
-    LFPOOL_STORE(&pool->clearing_stack, stack_position(), relaxed);
+    LFPOOL_STORE(&pool->clearing.thread, lfpool_thread_pointer(), relaxed);
+    LFPOOL_STORE(&pool->clearing.stack, stack_position(), relaxed);
     finish(pool);
-    LFPOOL_STORE(&pool->clearing_stack, 0, relaxed);
+    lfp_forget_clear(pool);
     *gap = 0;
 }
 
-void lfp_close(lfpool *pool)
+void lfp_run_clear(lfpool *pool, lfp_finish_clear *finish)
 {
-    LFPOOL_STORE(&pool->clearing_stack, IS_CLOSED, relaxed);
-}
-
-bool lfp_is_closed(const lfpool *pool)
-{
-    return LFPOOL_LOAD(&pool->clearing_stack, relaxed) == IS_CLOSED;
+    LFP_ASSERT(!lfp_is_closed(pool));
+    LFPOOL_STORE(&pool->clearing.most_refused, MOST_REFUSED, relaxed);
+    lfp_note_clearing_hook(pool);
+    run_below_gap(pool, finish);
 }
 
 bool lfp_clear_refuses(lfpool *pool, lfp_finish_clear *finish)
 {
-    uintptr_t hooks = LFPOOL_LOAD(&pool->clearing_stack, relaxed);
-    if (lfp_is_closed(pool) || hooks - stack_position() < DEEPEST_HOOK)
+    lfp_clearing *clearing = &pool->clearing;
+    uintptr_t hooks = LFPOOL_LOAD(&clearing->stack, relaxed);
+    if (!hooks || hooks == IS_CLOSED)
+        return hooks != 0;
+    bool is_same_thread = LFPOOL_LOAD(&clearing->thread, relaxed) == lfpool_thread_pointer();
+    if (is_same_thread && stack_position() - hooks < HIGHEST_CALLER) {
+        run_below_gap(pool, finish);
+        return false;
+    }
+
+    size_t most = LFPOOL_LOAD(&clearing->most_refused, relaxed);
+    if (LFPOOL_RMW(fetch_add, &clearing->refused, 1, relaxed) != most)
         return true;
-    if (hooks && LFPOOL_LOAD(&pool->clearing_thread, relaxed) == lfpool_thread_pointer())
-        lfp_run_clear(pool, finish);
+    /* Twice as many the next time, so that hooks which really make so many nest only a few deep. */
+    LFPOOL_STORE(&clearing->most_refused, 2 * most, relaxed);
+    /* Only a sync point may free entities, and this may be the middle of a frame. */
+    if (lfp_is_entities(pool))
+        lfp_forget_clear(pool);
+    else
+        run_below_gap(pool, finish);
     return false;
+}
+
+void lfp_forget_clear(lfpool *pool)
+{
+    if (lfp_is_clearing(pool) && !lfp_is_closed(pool))
+        LFPOOL_STORE(&pool->clearing.stack, 0, relaxed);
+}
+
+void lfp_close(lfpool *pool)
+{
+    LFPOOL_STORE(&pool->clearing.stack, IS_CLOSED, relaxed);
+}
+
+bool lfp_is_closed(const lfpool *pool)
+{
+    return LFPOOL_LOAD(&pool->clearing.stack, relaxed) == IS_CLOSED;
 }

@@ -58,7 +58,7 @@ bool lfp_build(lfpool *pool, lfp_slot_set claimed)
 /* Whether the system would give this much memory. Keeps none. */
 static bool could_map(uint64_t bytes)
 {
-    if (bytes > PTRDIFF_MAX / 2)
+    if (bytes > LFP_LARGEST_ALLOCATION)
         return false;
     size_t size = lfp_round_up((size_t)bytes, LFP_REGION_SIZE);
     void *probe = lfp_os_map(size, LFP_REGION_SIZE);
@@ -89,7 +89,7 @@ lfpool_result lfp_reserve(lfpool *pool, size_t total)
         return LFPOOL_NO_MEMORY;
 
     /* A few slots at a time, so that rivals share the work and do not each do all of it. A slot
-     * that is passed over is claimed, and so is built or about to be. */
+     * that is passed over is claimed: by a user, by another builder, or by a trim. */
     lfp_slot_set set;
     for (size_t next = 0; lfp_total(pool) < total && lfp_slots_next_set(slots, &next, &set);) {
         for (size_t have; (have = lfp_total(pool)) < total;) {

@@ -14,6 +14,7 @@
 
 #define LFP_REGION_SIZE ((size_t)1 << LFPOOL_REGION_BITS)
 #define LFP_HUGE_PAGE ((size_t)2 << 20)
+#define LFP_LARGEST_ALLOCATION (PTRDIFF_MAX - 2 * LFP_HUGE_PAGE)
 #define LFP_SIZE_CLASSES 129
 
 typedef enum lfp_use { LFP_FOR_BOOKKEEPING, LFP_FOR_OBJECTS, LFP_USES } lfp_use;

@@ -49,7 +49,7 @@ bool lfp_slots_extend(lfp_slots *slots, size_t count)
     for (size_t have; (have = lfp_slots_count(slots)) < count;) {
         lfp_range range = lfp_table_range(&slots->table, have);
         uint64_t size = lfp_block_size(&slots->layout, range);
-        void *memory = size <= PTRDIFF_MAX / 2
+        void *memory = size <= LFP_LARGEST_ALLOCATION
                            ? lfp_heap_allocate(slots->heap, LFP_FOR_OBJECTS, (size_t)size)
                            : NULL;
         if (!memory)
@@ -61,6 +61,16 @@ bool lfp_slots_extend(lfp_slots *slots, size_t count)
             free_block(slots, memory);
     }
     return true;
+}
+
+void lfp_slots_refuse_huge_pages(const lfp_slots *slots, size_t first)
+{
+    for (const lfp_block *block = lfp_table_last_block(&slots->table);
+         block && block->slots.end > first; block = block->previous) {
+        size_t huge = lfp_huge_bytes(&slots->layout, block->slots);
+        if (huge && !slots->is_in_buffer)
+            lfp_os_advise_huge((void *)(uintptr_t)block, huge, false);
+    }
 }
 
 void lfp_slots_rewind(lfp_slots *slots, size_t slot)

@@ -42,6 +42,9 @@ void lfp_slots_destroy(lfp_slots *slots);
 /* Adds blocks until `count` slots exist. False if memory runs out, or the limit is lower. */
 bool lfp_slots_extend(lfp_slots *slots, size_t count);
 
+/* For the blocks that reach past slot `first`. */
+void lfp_slots_refuse_huge_pages(const lfp_slots *slots, size_t first);
+
 static inline size_t lfp_slots_count(const lfp_slots *slots)
 {
     return lfp_table_count(&slots->table);
@@ -50,7 +53,9 @@ static inline size_t lfp_slots_count(const lfp_slots *slots)
 /* The caller knows that the slot exists. */
 static inline lfp_slot lfp_slot_at(const lfp_slots *slots, size_t number)
 {
-    return (lfp_slot){lfp_table_block(&slots->table, number), number};
+    lfp_slot slot = {lfp_table_block(&slots->table, number), number};
+    LFP_ASSERT(slot.block && number < slot.block->slots.end);
+    return slot;
 }
 
 static inline void *lfp_object_at(const lfp_slots *slots, lfp_slot slot)
@@ -154,7 +159,14 @@ static inline bool lfp_unclaim(const lfp_slots *slots, lfp_slot_set set)
 /* Has searches start again, from `slot` or lower. */
 void lfp_slots_rewind(lfp_slots *slots, size_t slot);
 
-/* Both steps at once. */
+/* Advances the tags, though no slot was given back. A call that gives some back only at times ends
+ * with this, so that the slots which entities get next do not depend on whether it did. */
+static inline void lfp_slots_drop_hints(lfp_slots *slots)
+{
+    lfp_slots_rewind(slots, LFP_NO_SLOT);
+}
+
+/* Unclaims and rewinds. */
 void lfp_give_back(lfp_slots *slots, lfp_slot_set set);
 
 /* Where a search starts, as a tagged pointer. The tag changes whenever slots are given back. */

@@ -6,8 +6,10 @@
 #include "growth.h"
 #include "header.h"
 
-/* The most slots that are claimed at once while their pages are discarded. */
+/* The most slots that are claimed at once while their pages are discarded. Under a cap it is a
+ * small share, as acquires cannot have them meanwhile. */
 #define LONGEST_RUN ((size_t)16 * LFP_SPAN)
+#define RUNS_IN_A_CAP 32
 
 static void unbuild(lfpool *pool, lfp_slot_set built)
 {
@@ -65,13 +67,15 @@ static size_t count_claimed(const lfp_slots *slots)
     return count;
 }
 
-/* Claims the unbuilt slots from `first` on, as far as they go in a row within its block and before
- * `most`. Returns where they end. */
+/* Claims up to `most` unbuilt slots in a row, from `first` on and within its block. Returns where
+ * they end. */
 static size_t claim_run(lfp_slots *slots, size_t first, size_t most)
 {
-    most = lfp_min(most, lfp_slot_at(slots, first).block->slots.end);
+    size_t end = first + lfp_min(most, lfp_slot_at(slots, first).block->slots.end - first);
     lfp_slot_set set;
-    for (size_t next = first; next < most && lfp_slots_next_set(slots, &next, &set); first = next) {
+    for (size_t next = first; first < end && lfp_slots_next_set(slots, &next, &set); first = next) {
+        next = lfp_min(next, end);
+        set.bits = lfp_bit_range(first, next - first);
         lfp_slot_set claimed = {set.start, lfp_unclaimed_in(slots, set) & ~lfp_built_in(set)};
         claimed.bits = lfp_claim(slots, claimed);
         size_t length =
@@ -105,11 +109,6 @@ static size_t discard_run(const lfp_slots *slots, lfp_range run)
     size_t bytes =
         lfp_discard(objects + run.first * layout->stride, objects + run.end * layout->stride);
 
-    /* Or the kernel would fill the gap again, to make a huge page. */
-    size_t huge = lfp_huge_bytes(layout, block->slots);
-    if (bytes && huge)
-        lfp_os_advise_huge((void *)(uintptr_t)block, huge, false);
-
     static const lfp_column per_slot[] = {LFP_GENERATIONS, LFP_TIMERS};
     for (size_t i = 0; layout->is_entities && i < sizeof per_slot / sizeof *per_slot; i++) {
         uintptr_t column = block->columns[per_slot[i]];
@@ -120,8 +119,15 @@ static size_t discard_run(const lfp_slots *slots, lfp_range run)
 }
 
 /* Discards the pages of each run of unbuilt slots that begins before `end`. */
-static size_t discard_unbuilt(lfp_slots *slots, size_t end)
+static size_t discard_unbuilt(lfpool *pool, size_t end)
 {
+    lfp_slots *slots = &pool->slots;
+    /* A long run is done in pieces, which overlap so that no page falls between two. */
+    size_t overlap = lfp_os_page_size() / slots->layout.stride + 1;
+    size_t longest =
+        pool->is_capped ? lfp_min(slots->layout.limit / RUNS_IN_A_CAP, LONGEST_RUN) : LONGEST_RUN;
+    longest = lfp_max(longest, 2 * overlap);
+
     size_t bytes = 0;
     lfp_slot_set set;
     for (size_t next = 0; next < end && lfp_slots_next_set(slots, &next, &set);) {
@@ -129,11 +135,10 @@ static size_t discard_unbuilt(lfp_slots *slots, size_t end)
         if (!set.bits)
             continue;
         lfp_range run = {lfp_lowest_slot(set).number, 0};
-        run.end =
-            claim_run(slots, run.first, run.first + lfp_min(LONGEST_RUN, SIZE_MAX - run.first));
+        run.end = claim_run(slots, run.first, longest);
         bytes += discard_run(slots, run);
         give_back_run(slots, run);
-        next = lfp_max(run.end, run.first + 1);
+        next = run.end - run.first == longest ? run.end - overlap : lfp_max(run.end, run.first + 1);
     }
     return bytes;
 }
@@ -143,6 +148,9 @@ size_t lfp_trim_slots(lfpool *pool)
     lfp_slots *slots = &pool->slots;
     size_t least = slots->layout.initial_objects;
     size_t end = unbuild_free_slots(pool, least - lfp_min(least, count_claimed(slots)));
+    /* Or the kernel would fill the gaps again, to make huge pages. */
+    if (end)
+        lfp_slots_refuse_huge_pages(slots, 0);
     /* To the end of the block, as a huge page may reach past the last slot that was built. */
-    return end ? discard_unbuilt(slots, lfp_slot_at(slots, end - 1).block->slots.end) : 0;
+    return end ? discard_unbuilt(pool, lfp_slot_at(slots, end - 1).block->slots.end) : 0;
 }

@@ -1,6 +1,6 @@
 /* Advance, and clear: the sync points at which an entity pool's births and deaths take effect.
  *
- * Advance works in steps, on the spans that workers have marked as changing:
+ * Advance works in steps, on the spans that workers have made busy:
  *   1. it admits the objects born so far, and collects the timers;
  *   2. it expires the timers that are due;
  *   3. it runs reset for the admitted objects that are not live, until hooks retire no more;
@@ -10,14 +10,15 @@
  *
  * Only advance writes `admitted`, `visible` and `was_reset`, so it reads and writes them relaxed.
  */
+#include "../core/clearing.h"
 #include "../core/hooks.h"
 #include "entity.h"
-#include "timers.h"
+#include "expire.h"
 
-static bool is_changing(lfp_span_view view)
+/* Relaxed: see lfp_note_change(). */
+static void set_activity(lfp_span_view view, uint8_t activity)
 {
-    /* Relaxed: what a late job has only just marked waits for the next advance. */
-    return LFPOOL_LOAD(&lfp_span_of(view.first)->is_changing, relaxed);
+    LFPOOL_STORE(&lfp_span_of(view.first)->activity, activity, relaxed);
 }
 
 /* The bit of a span's masks that stands for its first group. */
@@ -45,15 +46,15 @@ static uint64_t changed_groups(lfp_span_view view)
 }
 
 /* The groups with new timers, or with objects that died before they were admitted. */
-static uint64_t groups_with_news(lfp_span_view view)
+static uint64_t groups_with_extras(lfp_span_view view)
 {
     const lfp_group_extras *extras = lfp_extras_of(view.first);
     uint64_t found = 0;
     LFP_UNROLL
     for (size_t i = view.groups; i--;) {
-        uint64_t news = LFPOOL_LOAD(&extras[i].short_lived, relaxed) |
-                        LFPOOL_LOAD(&extras[i].timer_set, relaxed);
-        found = 2 * found + (news != 0);
+        uint64_t marked = LFPOOL_LOAD(&extras[i].short_lived, relaxed) |
+                          LFPOOL_LOAD(&extras[i].timer_set, relaxed);
+        found = 2 * found + (marked != 0);
     }
     return found;
 }
@@ -61,18 +62,17 @@ static uint64_t groups_with_news(lfp_span_view view)
 /* Stops looking at a span in which nothing has changed, unless a late job changes it meanwhile. */
 static void fall_quiet(lfp_span_view view)
 {
-    atomic_bool *flag = &lfp_span_of(view.first)->is_changing;
-    LFPOOL_STORE(flag, false, relaxed);
+    set_activity(view, LFP_QUIET);
     lfpool_group *groups = lfp_group_of(view.first);
     /* Writes, though they change nothing. Release: pairs with the acquire of each worker's change,
-     * so either that is seen below, or the worker sees the flag cleared. Acquire: pairs with the
+     * so either that is seen below, or the worker sees the span quiet. Acquire: pairs with the
      * release in lfp_retire(), so `short_lived` is seen too. */
     for (size_t i = 0; i < view.groups; i++) {
         LFPOOL_RMW(fetch_add, &groups[i].live, 0, acq_rel);
         LFPOOL_RMW(fetch_add, &lfp_extras_of(view.first)[i].timer_set, 0, release);
     }
-    if (changed_groups(view) | groups_with_news(view))
-        LFPOOL_STORE(flag, true, relaxed);
+    if (changed_groups(view) | groups_with_extras(view))
+        set_activity(view, LFP_BUSY); /* after all */
 }
 
 /* ---- Step 1 ---- */
@@ -92,19 +92,23 @@ static void admit(lfp_slot first)
 static void admit_all(lfpool *pool, bool has_hooks)
 {
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
-        if (!is_changing(view))
+        if (!lfp_is_busy(lfp_span_of(view.first)))
             continue;
+        /* A reset hook may not have returned the last time. */
+        if (pool->config.reset)
+            set_activity(view, LFP_BUSY);
         lfp_prefetch_bytes(lfp_group_of(view.first), view.groups * sizeof(lfpool_group));
         if (lfp_has_timers(pool))
             lfp_prefetch_bytes(lfp_extras_of(view.first), view.groups * sizeof(lfp_group_extras));
-        uint64_t news = groups_with_news(view), changed = changed_groups(view) | news;
-        lfp_span_of(view.first)->changed |= changed << first_bit(view);
+        uint64_t with_extras = groups_with_extras(view),
+                 changed = changed_groups(view) | with_extras;
+        lfp_span_of(view.first)->to_update |= changed << first_bit(view);
         if (!changed)
             fall_quiet(view);
-        for (uint64_t left = has_hooks ? changed : news; left; left &= left - 1)
+        for (uint64_t left = has_hooks ? changed : with_extras; left; left &= left - 1)
             admit(lfp_group_in(view, lfp_lowest_bit(left)));
-        if (news && lfp_has_timers(pool))
-            lfp_collect_timers(view, news);
+        if (with_extras && lfp_has_timers(pool))
+            lfp_collect_timers(view, with_extras);
     }
 }
 
@@ -128,6 +132,7 @@ static bool reset_group(lfpool *pool, lfp_slot first)
         size_t number = first.number + lfp_lowest_bit(waiting);
         LFPOOL_STORE(&extras->was_reset, was_reset | lfp_bit(number), relaxed);
         lfp_slot slot = lfp_slot_at(&pool->slots, number);
+        lfp_note_clearing_hook(pool);
         if (!lfp_entities(pool)->uses_marks || lfp_entity_take_mark(slot))
             lfp_reset(pool, lfp_object_at(&pool->slots, slot));
     }
@@ -136,9 +141,14 @@ static bool reset_group(lfpool *pool, lfp_slot first)
 bool lfp_entity_reset_retired(lfpool *pool)
 {
     bool ran_any = false;
-    for (lfp_span_view view = {0}; pool->config.reset && lfp_next_span(pool, &view);)
-        for (size_t i = 0; i < view.groups && is_changing(view); i++)
+    for (lfp_span_view view = {0}; pool->config.reset && lfp_next_span(pool, &view);) {
+        /* So that each round of a long cascade looks only where the last one retired something. */
+        if (LFPOOL_LOAD(&lfp_span_of(view.first)->activity, relaxed) != LFP_BUSY)
+            continue;
+        set_activity(view, LFP_BUSY_AND_RESET);
+        for (size_t i = 0; i < view.groups; i++)
             ran_any |= reset_group(pool, lfp_group_in(view, i));
+    }
     return ran_any;
 }
 
@@ -152,7 +162,7 @@ static LFP_NOINLINE uint64_t let_go(const lfpool *pool, lfp_slot first, uint64_t
     if (pool->config.reset)
         dead &= was_reset;
     /* Acquire: pairs with the release at the end of lfp_set_timer(). */
-    if (LFPOOL_LOAD(&extras->timer_pins, acquire))
+    if (lfp_pins_in(LFPOOL_LOAD(&extras->timer_pins, acquire)))
         return 0;
 
     /* Relaxed: the unclaim that follows publishes them. */
@@ -172,7 +182,7 @@ static bool has_extras(lfp_slot first)
 {
     const lfp_group_extras *extras = lfp_extras_of(first);
     /* Acquire: see let_go(). It comes first, as a setter marks its slot before it drops its pin. */
-    uint64_t pins = LFPOOL_LOAD(&extras->timer_pins, acquire);
+    uint64_t pins = lfp_pins_in(LFPOOL_LOAD(&extras->timer_pins, acquire));
     return pins | LFPOOL_LOAD(&extras->short_lived, relaxed) |
            LFPOOL_LOAD(&extras->timer_set, relaxed);
 }
@@ -237,11 +247,11 @@ static size_t end_frame(lfpool *pool, bool ran_hooks)
 
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         lfp_span *span = lfp_span_of(view.first);
-        uint64_t changed = span->changed >> first_bit(view);
-        if (ran_hooks && is_changing(view))
+        uint64_t changed = span->to_update >> first_bit(view);
+        if (ran_hooks && lfp_is_busy(lfp_span_of(view.first)))
             changed |= changed_groups(view);
         if (changed) {
-            span->changed = 0;
+            span->to_update = 0;
             freed += free_dead(pool, view, changed);
         }
         if (LFPOOL_LOAD(&span->occupied, relaxed))
@@ -259,6 +269,7 @@ size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks)
     for (size_t i = 0; i < count; i++)
         has_hooks |= pools[i]->config.reset || pools[i]->config.expire;
     for (size_t i = 0; i < count; i++) {
+        lfp_forget_clear(pools[i]);
         lfp_move_clock(pools[i], ticks);
         admit_all(pools[i], has_hooks);
     }
@@ -301,6 +312,7 @@ size_t lfp_entity_begin_clear(lfpool *pool)
 
 void lfp_entity_finish_clear(lfpool *pool)
 {
+    admit_all(pool, true);
     lfp_entity_reset_retired(pool);
     end_frame(pool, true);
 }

@@ -20,7 +20,7 @@ uint64_t lfp_entity_retired(const lfpool *pool)
 {
     uint64_t count = 0;
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);)
-        if (LFPOOL_LOAD(&lfp_span_of(view.first)->is_changing, relaxed))
+        if (lfp_is_busy(lfp_span_of(view.first)))
             for (size_t i = 0; i < view.groups; i++)
                 count += lfp_count_bits(lfp_retired_in(lfp_group_in(view, i)));
     return count;

@@ -11,7 +11,7 @@
  *
  *   claimed    set by acquire, and cleared by advance: see core/slots.h
  *   live       set by acquire, and cleared by retire
- *   admitted   set by advance, for each object that it knows of. Admitted and not live is retired
+ *   admitted   set by advance, for the objects born before it. Admitted and not live is retired
  *   visible    set by advance: the objects that were live when it ended
  *
  * Workers change their masks only by atomic read-modify-writes, and advance acts only on the bits
@@ -33,17 +33,26 @@ typedef struct lfp_group_extras {
     lfpool_word timer_set, timer_pins; /* see timers.c */
 } lfp_group_extras;
 
-/* One bit for each group of a span, at the group's number modulo 64. Only sync points write them.
+/* Whether advance must look at a span. A worker's change makes it busy, and it stays busy while it
+ * keeps changing, so that workers only have to read this. */
+enum {
+    LFP_QUIET,
+    LFP_BUSY,
+    LFP_BUSY_AND_RESET, /* and no object has been retired there since advance ran the reset hooks */
+};
+
+/* The masks have a bit for each group, at the group's number modulo 64. Only sync points write
+ * them.
  */
 typedef struct lfp_span {
     _Alignas(LFP_LINE) lfpool_word occupied; /* it has visible objects */
     lfpool_word dense;                       /* it has very few holes */
-    lfpool_word full;                        /* it has no free slot */
-    uint64_t changed;                        /* the running advance has work there */
-    uint64_t next_timer;                     /* see timers.c */
-    /* Workers set it, and it stays set while the span is busy, so that they only have to read it.
-     */
-    atomic_bool is_changing;
+    lfpool_word full;   /* it had no free slot when the last sync point ended */
+    uint64_t to_update; /* the running advance has work there */
+    _Atomic(uint8_t) activity;
+
+    uint64_t next_timer;      /* see timers.h */
+    uint32_t due_children[2]; /* see expire.c */
 } lfp_span;
 
 _Static_assert(sizeof(lfp_span) == LFP_SPAN / LFP_GROUP, "layout.c gives a span a byte per group");
@@ -72,8 +81,8 @@ typedef struct lfp_entity_pool {
     lfpool_handle expiring;  /* the object whose expire hook is running */
     atomic_bool *breaks_routing; /* in a prefab set: a restore sets it if it changes the format */
 
-    /* The head of the stack of groups with free slots: see acquire.c. */
-    _Alignas(LFP_LINE) lfp_stack open_groups;
+    /* A tagged pointer to the lowest group that no cache has been given: see claim.h. */
+    _Alignas(LFP_LINE) lfpool_word next_group;
 } lfp_entity_pool;
 
 /* Groups in which a cache expects to find free slots. It is only a hint: they are not reserved. */
@@ -161,15 +170,21 @@ typedef struct lfp_span_view {
     size_t groups;
 } lfp_span_view;
 
+/* The span that starts at `first`, which exists. */
+static inline lfp_span_view lfp_span_at(const lfpool *pool, size_t first)
+{
+    lfp_slot slot = lfp_slot_at(&pool->slots, first);
+    size_t slots = lfp_min(slot.block->slots.end - first, LFP_SPAN);
+    return (lfp_span_view){slot, (slots - 1) / LFP_GROUP + 1};
+}
+
 /* Visits every span. Start with zeros. */
 static inline bool lfp_next_span(const lfpool *pool, lfp_span_view *view)
 {
     size_t first = view->first.number + view->groups * LFP_GROUP;
     if (first >= lfp_slots_count(&pool->slots))
         return false;
-    view->first = lfp_slot_at(&pool->slots, first);
-    size_t slots = lfp_min(view->first.block->slots.end - first, LFP_SPAN);
-    view->groups = (slots - 1) / LFP_GROUP + 1;
+    *view = lfp_span_at(pool, first);
     return true;
 }
 
@@ -215,14 +230,20 @@ static inline void lfp_record_summary(lfp_span *span, lfp_summary summary)
     LFPOOL_STORE(&span->full, (LFPOOL_LOAD(&span->full, relaxed) & others) | summary.full, relaxed);
 }
 
+static inline bool lfp_is_busy(const lfp_span *span)
+{
+    /* Relaxed: what a late job has only just changed waits for the next advance. */
+    return LFPOOL_LOAD(&span->activity, relaxed) != LFP_QUIET;
+}
+
 /* Tells the next advance of a change to a group's `live` or `timer_set`. */
 static inline void lfp_note_change(lfp_slot slot)
 {
     /* Relaxed: the change was an acquire and a release. So either advance sees it in fall_quiet(),
      * or this sees the flag that advance cleared before that. */
-    atomic_bool *is_changing = &lfp_span_of(slot)->is_changing;
-    if (LFPOOL_UNLIKELY(!LFPOOL_LOAD(is_changing, relaxed)))
-        LFPOOL_STORE(is_changing, true, relaxed);
+    _Atomic(uint8_t) *activity = &lfp_span_of(slot)->activity;
+    if (LFPOOL_UNLIKELY(LFPOOL_LOAD(activity, relaxed) != LFP_BUSY))
+        LFPOOL_STORE(activity, LFP_BUSY, relaxed);
 }
 
 /* The slots of a group that wait for advance to free them. */

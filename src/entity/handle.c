@@ -60,8 +60,7 @@ uint64_t lfpool_time_left(const lfpool *pool, lfpool_handle handle)
 
 uint64_t lfpool_now(const lfpool *pool)
 {
-    /* Relaxed: the user's sync point orders it. */
-    return has_entities(pool, NULL) ? LFPOOL_LOAD(&lfp_entities(pool)->clock, relaxed) : 0;
+    return has_entities(pool, NULL) ? lfp_clock(pool) : 0;
 }
 
 /* For an address at which there is no live object. */

@@ -59,7 +59,7 @@ bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch
         first.number = lfp_round_down(piece.first, LFP_SPAN) + lfp_lowest_bit(groups) * LFP_GROUP;
         groups >>= lfp_lowest_bit(groups);
         /* For the retires that the loop will make. */
-        if (LFPOOL_LOAD(&span->is_changing, relaxed))
+        if (lfp_is_busy(span))
             lfp_prefetch_bytes(lfp_group_of(first),
                                (lfp_highest_bit(groups) + 1) * sizeof(lfpool_group));
         lfp_prefetch_to_read(span + 2);
@@ -90,9 +90,11 @@ size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch)
 {
     size_t stride = pool->slots.layout.stride, more;
     if (stretch->generations_end) {
-        size_t left = (size_t)(-1 - stretch->index);
-        more =
-            left ? count_in_a_row(lfp_slot_at(&pool->slots, stretch->end - left), stretch->end) : 0;
+        /* The block is that of the slot just given, as a stretch may end past the pool's last slot.
+         */
+        size_t given = stretch->end - (size_t)-stretch->index;
+        lfp_slot next = {lfp_slot_at(&pool->slots, given).block, given + 1};
+        more = count_in_a_row(next, stretch->end);
         stretch->index += (ptrdiff_t)more;
         stretch->object += more * stride;
     } else {

@@ -4,13 +4,14 @@
  */
 #include <lfpool/snapshot.h>
 
+#include "../core/clearing.h"
 #include "../core/growth.h"
 #include "../core/hooks.h"
 #include "../core/misuse.h"
 #include "entity.h"
+#include "expire.h"
 #include "pack.h"
 #include "snapshot_format.h"
-#include "timers.h"
 
 /* In the pool's count of running trims, to keep new ones away. */
 #define RESTORING (PTRDIFF_MIN / 2)
@@ -230,13 +231,14 @@ static void load_counts(lfpool *pool, size_t in_use, size_t built)
 
 static void load_snapshot(lfpool *pool, const source *from)
 {
+    lfp_forget_clear(pool);
     load_header(pool, from);
     reader next = {lfp_places_in(from->bytes, from->at), 0};
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         lfp_span *span = lfp_span_of(view.first);
         size_t number = view.first.number / LFP_GROUP;
         if (number >= from->census.groups && !LFPOOL_LOAD(&span->occupied, relaxed) &&
-            !LFPOOL_LOAD(&span->is_changing, relaxed))
+            !lfp_is_busy(span))
             continue;
         lfp_summary summary = {0};
         for (size_t i = 0; i < view.groups; i++, number++) {
@@ -266,8 +268,13 @@ lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size)
         return LFPOOL_SNAPSHOT_MALFORMED;
     if (from.slots > pool->slots.layout.limit)
         return pool->is_capped ? LFPOOL_EXHAUSTED : LFPOOL_TOO_MANY_OBJECTS;
+    size_t had = lfp_total(pool);
     if (!lfp_make_room(pool, from.slots))
         return LFPOOL_NO_MEMORY;
+
+    /* Or each object of a sparse snapshot could make a whole huge page resident. */
+    if (from.census.live + from.census.retired < from.slots / 8)
+        lfp_slots_refuse_huge_pages(&pool->slots, had);
 
     /* A trim on another thread holds claims that the masks would overwrite. Acquire and release:
      * they pair with those in lfpool_trim(). */

@@ -13,8 +13,7 @@ static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         const lfp_span *span = lfp_span_of(view.first);
         size_t number = view.first.number / LFP_GROUP;
-        if (number >= room && !LFPOOL_LOAD(&span->occupied, relaxed) &&
-            !LFPOOL_LOAD(&span->is_changing, relaxed))
+        if (number >= room && !LFPOOL_LOAD(&span->occupied, relaxed) && !lfp_is_busy(span))
             continue;
         for (size_t i = 0; i < view.groups; i++, number++) {
             lfp_slot first = lfp_group_in(view, i);
@@ -72,6 +71,23 @@ static void write_sections(const lfpool *pool, lfp_census census, char *snapshot
         lfp_pack(pool, &set, lfp_read_masks(snapshot, set.start.number / LFP_GROUP), &packed);
 }
 
+/* A snapshot does not say which retired objects were admitted, so a restored pool counts them all
+ * towards `full`. This pool must then do so too. */
+static void count_short_lives_as_taken(const lfpool *pool)
+{
+    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
+        lfp_span *span = lfp_span_of(view.first);
+        for (size_t i = 0; lfp_is_busy(span) && i < view.groups; i++) {
+            lfp_slot first = lfp_group_in(view, i);
+            if ((LFPOOL_LOAD(&lfp_group_of(first)->admitted, relaxed) | lfp_retired_in(first)) ==
+                UINT64_MAX)
+                LFPOOL_STORE(&span->full,
+                             LFPOOL_LOAD(&span->full, relaxed) | lfp_bit(first.number / LFP_GROUP),
+                             relaxed);
+        }
+    }
+}
+
 lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)
 {
     lfpool_result result = lfp_check_snapshots(pool);
@@ -92,6 +108,8 @@ lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)
 
     write_header(pool, census, buffer);
     write_sections(pool, census, buffer);
+    if (census.retired)
+        count_short_lives_as_taken(pool);
     /* As a restore does, so that the calls which follow get the same slots after either. */
     lfp_entity_restart_search(pool, census.live + census.retired);
     return LFPOOL_OK;

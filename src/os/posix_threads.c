@@ -80,9 +80,10 @@ static pthread_key_t key_at(uintptr_t keys, size_t index)
     return (pthread_key_t)(keys - 1 + index);
 }
 
+/* The last first, so that a thread which finds the locking key gone finds the others gone too. */
 static void delete_keys(uintptr_t keys, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = count; i--;)
         pthread_key_delete(key_at(keys, i));
 }
 

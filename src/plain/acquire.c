@@ -34,6 +34,7 @@ static lfpool_result find_objects(lfpool *pool, lfp_plain_cache *cache, void **o
 
         *count = 1;
         lfpool_result refill = lfp_refill(pool, cache, out);
+        /* If the new objects went into the cache, the next round takes them. */
         if (refill == LFPOOL_OK && !*out)
             continue;
         if (refill == LFPOOL_OK)
@@ -64,6 +65,7 @@ static void count_acquires(lfpool *pool, lfp_plain_cache *cache, uint64_t count)
         lfp_add_shared(&pool->acquires, count);
         return;
     }
+    /* `popped` is the count of acquires too. While the cache is paused it is nothing else. */
     lfp_add_owned(&cache->base.head.popped, count * sizeof(lfpool_entry));
     lfp_add_owned(&cache->balance, count);
 }
@@ -97,6 +99,7 @@ static LFP_NOINLINE void *prepare_and_activate(const lfpool *pool, void *object)
 static LFP_NOINLINE void *acquire_slowly(lfp_caller caller)
 {
     lfpool *pool = caller.pool;
+    /* The inline code announced a pop, which did not stand. */
     if (caller.cache)
         lfp_withdraw_pop(&caller.cache->head, 1);
     bool may_acquire = !is_refused(pool);

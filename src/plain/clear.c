@@ -1,7 +1,9 @@
 /* Clears a plain pool, in three passes over the headers: one ends every life, one runs the reset
  * hooks, and one frees the slots. So a hook may release any other object, even in a cycle. Each
- * step is a CAS on the header, so a pass that was cut short can be run again, and a late job's
- * release takes an object either before the clear does or not at all. */
+ * step is a CAS on the header, so a pass that was cut short can be run again. A late job's inline
+ * release may take an object as well as the clear; that is a racing double release, and is found as
+ * one. */
+#include "../core/clearing.h"
 #include "../core/header.h"
 #include "../core/hooks.h"
 #include "plain.h"
@@ -48,6 +50,7 @@ void lfp_plain_reset_cleared(lfpool *pool)
         for (; set.bits; set.bits &= set.bits - 1) {
             void *object = lfp_object_at(&pool->slots, lfp_lowest_slot(set));
             if (take_step(pool, object, LFP_AWAITS_RESET, pool->key + LFP_IN_RESET)) {
+                lfp_note_clearing_hook(pool);
                 lfp_reset(pool, object);
                 take_step(pool, object, LFP_IN_RESET, pool->key + LFP_WAS_RESET);
             }

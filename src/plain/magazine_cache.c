@@ -226,7 +226,7 @@ void lfp_cache_resume(lfp_plain_cache *cache)
     }
 }
 
-LFP_NOINLINE void lfpool_detail_make_room(lfpool_cache_head *head)
+LFP_NOINLINE void lfpool_detail_past_ceiling(lfpool_cache_head *head)
 {
     lfp_plain_cache *cache = lfp_as_plain(lfp_cache_of(head));
     lfp_cache_pause(cache);
@@ -262,10 +262,11 @@ lfp_plain_cache *lfp_cache_enter(lfp_caller caller)
     return cache;
 }
 
-/* One that is less than half full is emptied first, or short-lived caches would use them all up. */
+/* One that is less than half full is emptied first, or short-lived caches would use them all up.
+ * Not under a cap, as its objects would be out of other threads' reach on the way. */
 static void return_magazine(lfpool *pool, lfp_magazine *magazine)
 {
-    if (magazine && lfp_magazine_count(magazine) < magazine->capacity / 2)
+    if (magazine && !pool->is_capped && lfp_magazine_count(magazine) < magazine->capacity / 2)
         lfp_spill_magazine(pool, magazine);
     lfp_depot_return(&lfp_plain(pool)->depot, magazine);
 }

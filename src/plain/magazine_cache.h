@@ -28,7 +28,7 @@ typedef struct lfp_plain_cache {
     lfpool_cache base;
     _Atomic(lfp_magazine *) loaded, spare;
     lfpool_word origin;  /* the address of the private magazine's entries, or 0 while paused */
-    lfpool_word balance; /* acquires less releases, plus the private magazine's count */
+    lfpool_word balance; /* acquires less releases, while paused; otherwise plus the loaded count */
     lfp_window window;
     lfp_range territory; /* where it grows */
     size_t appetite;     /* 0 until the cache is first used */

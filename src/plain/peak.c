@@ -7,11 +7,10 @@
 /* Wider would save nothing: a cache goes to the depot more often than this. */
 #define WIDEST_WINDOW 16384
 
-/* A window starts to widen after 1,024 bursts that it did not hold, or 16 that overlapped
- * another's.
- */
-#define MOST_STRAIN 1024
-#define STRAIN_OF_OVERLAP 64
+/* How many bursts must outgrow a window before it takes its fair share regardless; and how many
+ * must overlap another cache's before it widens without limit. */
+#define BURSTS_TO_INSIST 1024
+#define OVERLAPS_TO_WIDEN 16
 
 #define FIRST_STEP 4
 
@@ -62,15 +61,19 @@ static size_t width_beside(const lfp_windows *all, size_t others)
 }
 
 /* For a burst that rose past the top of the window, and has now fallen past its bottom. */
-static void strain(lfp_windows *all, lfp_window *window, bool has_overlapped)
+static void note_burst(lfp_windows *all, lfp_window *window, bool has_overlapped)
 {
-    if (window->strain < MOST_STRAIN) {
-        has_overlapped |= LFPOOL_LOAD(&all->any_has_widened, relaxed);
-        window->strain = (uint16_t)(window->strain + (has_overlapped ? STRAIN_OF_OVERLAP : 1));
-        return;
+    if (window->overlaps == OVERLAPS_TO_WIDEN) {
+        window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
+        LFPOOL_STORE(&all->any_has_widened, true, relaxed);
+    } else if (has_overlapped || LFPOOL_LOAD(&all->any_has_widened, relaxed)) {
+        window->overlaps++;
+    } else if (window->bursts < BURSTS_TO_INSIST) {
+        window->bursts++;
+    } else {
+        window->least_width =
+            (uint32_t)lfp_min(LFP_LEAST_WINDOW + lfp_fair_share(all), WIDEST_WINDOW);
     }
-    window->least_width = (uint32_t)lfp_min((size_t)2 * window->width, WIDEST_WINDOW);
-    LFPOOL_STORE(&all->any_has_widened, true, relaxed);
 }
 
 /* The top of a window that has been given its new width, direction and step. */
@@ -90,7 +93,7 @@ void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_
     uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed);
     bool rose = (int64_t)(balance - window->top) > 0;
     if (window->last_rose && !rose)
-        strain(all, window, sums != window->sums_left);
+        note_burst(all, window, sums != window->sums_left);
 
     /* The window moves a little past the balance, so that it comes to rest around a repeating
      * pattern; and further each time that the balance keeps its direction. */

@@ -7,10 +7,12 @@
  * was really reached. The windows together are no wider than that, plus a little for each cache. So
  * the reported peak is at most twice the true one, plus that little.
  *
- * There is one exception. A cache whose bursts keep outgrowing its window would pay for the sums at
- * every edge, and dearly when other threads do too. So in the end its window widens downwards,
- * until it holds them. Such caches are counted as if their bursts all peaked at once, which is what
- * a budget must allow for anyway. */
+ * There are two exceptions, both for a cache whose bursts keep outgrowing its window. If they
+ * overlap other threads' bursts, the threads would fight over the sums at every edge. So the window
+ * widens downwards until it holds them, and such threads are counted as if their bursts peaked at
+ * once, which is what a budget must allow for anyway. Otherwise it takes its fair share in the end,
+ * even if an idle cache is keeping the width; the reported peak can then be three times the true
+ * one. */
 #ifndef LFP_PEAK_H
 #define LFP_PEAK_H
 
@@ -35,7 +37,8 @@ typedef struct lfp_window {
     uint32_t width;
     uint32_t step;        /* how far past the balance its last move took it */
     uint32_t least_width; /* which repeated bursts raise */
-    uint16_t strain;      /* from the bursts that it has not held */
+    uint16_t bursts;      /* that it did not hold */
+    uint8_t overlaps;     /* those of them that overlapped another cache's */
     bool last_rose;
 } lfp_window;
 

@@ -16,7 +16,8 @@ typedef struct slot_search {
     lfp_range *range; /* the slots that are still to search */
 } slot_search;
 
-/* Claims up to `most` wanted slots, in the next group of the range that has any. */
+/* Claims up to `most` wanted slots, in the next group of the range that has any. They may lie past
+ * the range's end, within that group. */
 static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *claimed)
 {
     lfp_slots *slots = &search.pool->slots;
@@ -59,8 +60,11 @@ static lfpool_result gather(slot_search search, lfp_plain_cache *cache, size_t c
     while (got < count) {
         lfp_slot_set claimed;
         result = claim_next(search, lfp_min(count - got, lfp_most_claims(pool)), &claimed);
-        if (result == LFPOOL_OK && !lfp_build(pool, claimed))
+        if (result == LFPOOL_OK && !lfp_build(pool, claimed)) {
+            /* The next search must try the same slot, or each failure would touch a new one. */
+            search.range->first = lfp_lowest_slot(claimed).number;
             result = LFPOOL_NO_MEMORY;
+        }
         /* By way of another pool's hook, construct may have released into this cache. */
         if (cache)
             lfp_cache_pause(cache);
@@ -143,7 +147,8 @@ lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
     step = lfp_max(step, 1);
     if (cache)
         result = grow_apart(pool, cache, step, helping, object);
-    /* Other caches' ranges may still have room. But a construct that failed is not tried again. */
+    /* Other caches' ranges may still have room. But a slot that exists failed in construct, which
+     * is not tried again. */
     if (result == LFPOOL_EXHAUSTED ||
         (result == LFPOOL_NO_MEMORY && cache->territory.first >= lfp_slots_count(&pool->slots)))
         result = gather_lowest(pool, LFP_ANY_SLOTS, cache, step, object);

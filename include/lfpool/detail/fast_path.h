@@ -216,7 +216,7 @@ LFPOOL_DETAIL void lfpool_fill_entry(uint64_t entry, void *object)
 }
 
 /* The slow path of a push that reached the ceiling. */
-LFPOOL_API void lfpool_detail_make_room(lfpool_cache_head *cache);
+LFPOOL_API void lfpool_detail_past_ceiling(lfpool_cache_head *cache);
 
 /* Announces that the entries up to `last` are filled. */
 LFPOOL_DETAIL void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushed, uint64_t last)
@@ -226,7 +226,7 @@ LFPOOL_DETAIL void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushe
     /* Pairs with the barrier that precedes lfp_magazine_finish_revoke(), and orders the load. */
     LFPOOL_LIGHT_FENCE();
     if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, last) >= LFPOOL_LOAD(&cache->ceiling, relaxed)))
-        lfpool_detail_make_room(cache);
+        lfpool_detail_past_ceiling(cache);
 }
 
 /* There is always room, as a magazine has one entry more than its capacity. */
