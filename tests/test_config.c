@@ -127,20 +127,9 @@ TEST_EACH(default_prewarm_is_ten_objects_or_as_many_as_fit_in_1_mib, KINDS)
 static const struct {
     size_t size, alignment, expected;
 } layouts[] = {
-    {1, 0, 1},
-    {3, 0, 1},
-    {6, 0, 2},
-    {12, 0, 4},
-    {24, 0, 8},
-    {48, 0, 16},
-    {64, 0, _Alignof(max_align_t)},
-    {5001, 0, 1},
-    {7, 1, 1},
-    {8, 32, 32},
-    {64, 64, 64},
-    {100, 256, 256},
-    {1, 4096, 4096},
-    {4096, 4096, 4096},
+    {1, 0, 1},    {3, 0, 1},       {6, 0, 2},       {12, 0, 4},         {24, 0, 8},
+    {48, 0, 16},  {64, 0, 16},     {5001, 0, 1},    {7, 1, 1},          {8, 32, 32},
+    {64, 64, 64}, {100, 256, 256}, {1, 4096, 4096}, {4096, 4096, 4096},
 };
 
 TEST_EACH(objects_are_aligned_and_do_not_overlap, COUNT_OF(layouts))

@@ -7,7 +7,7 @@
 #include "system.h"
 
 /* A multiple of 64, as a failed acquire may look at a last group of slots that is not whole. */
-enum { COUNT = 200000 };
+enum { COUNT = SCALED(64 * 3000) };
 
 static size_t library_calls;
 
@@ -41,7 +41,7 @@ TEST_EACH(loop_makes_no_call_for_a_hole_however_the_holes_lie, COUNT_OF(survivor
     lfpool *pool = make_entities(GROWING, CONFIG(.object_size = 8));
     void **objects = take(pool, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
-        size_t rank = _i % 2 ? scramble(i) % 1000 : i / (COUNT / 1000);
+        size_t rank = _i % 2 ? scramble(i) % 1000 : i * 1000 / COUNT;
         if (rank >= survivors_in_1000[_i / 2])
             give(pool, &objects[i], 1);
     }

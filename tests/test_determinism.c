@@ -157,7 +157,7 @@ TEST_EACH(acquire_in_is_otherwise_acquire_with_its_hooks_stats_and_exact_cap, VA
 
 /* A game in which handles, iteration order and hook order all feed back into the objects. */
 
-enum { PARTS = 8, FRAMES = 40, GAME_CAP = 60000 };
+enum { PARTS = 8, FRAMES = SCALED(40), GAME_CAP = 60000 };
 
 struct bullet {
     uint64_t state;

@@ -32,7 +32,7 @@ enum { UNSEEN_DEPARTURE = DEPARTURES - 1 };
 
 static lfpool *pool;
 static struct exit_job farewell;
-static departure manner;
+static departure manner; /* in which the threads leave */
 static size_t uses_at_exit;
 
 static void use_pool(size_t index, void *unused)

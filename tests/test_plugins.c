@@ -1,6 +1,7 @@
-/* Hot reloading: a library's exit destructor may outlive its code, and its keys and static TLS are
- * scarce. Each test runs on a plugin that holds the archive, and on one that needs liblfpool.so. A
- * third, built with LFPOOL_STATIC_TLS, joins them where copies share pools. */
+/* Plugins that are loaded and unloaded. A thread's exit destructor may outlive the library's code,
+ * and a process has few keys and little static TLS to spare. Each test runs on a plugin that holds
+ * the archive, and on one that needs liblfpool.so. Where copies share pools, a third joins them,
+ * built with LFPOOL_STATIC_TLS as older programs may be. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -86,7 +87,7 @@ static void require_caches_released(const lfpool *pool, size_t count, uint64_t e
 }
 
 /* This program and each plugin hold a copy of the library, and make a pool. Each has a thread that
- * is first in its own pool, so all have the same seat. The program makes its pool before the
+ * is first in its own pool, so all may have the same number. The program makes its pool before the
  * plugins do, or after. */
 TEST_WITH(threads_never_share_a_cache_in_the_pool_of_another_copy, 2, "programs")
 {
