@@ -24,7 +24,7 @@ ifdef ARGS
 	$(STRESS) $(ARGS)
 else
 	$(STRESS) --threads 2-32 --seconds 12
-	$(STRESS) --threads 256 --seconds 0
+	$(STRESS) --threads 256 --seconds 4
 endif
 
 packages.soak = $(packages.stress)

@@ -123,9 +123,8 @@ weaken_each_ordering() {
 }
 
 rm -rf "$original"
-mkdir -p "$original/tests"
-cp -R Makefile include src stress "$original"
-cp -R tests/support "$original/tests"
+mkdir -p "$original"
+cp -R Makefile include src stress tests bench examples "$original"
 build "$original" $explorer
 build "$original" $stress
 
