@@ -52,7 +52,7 @@ static lfpool_result find_objects(lfpool *pool, lfp_plain_cache *cache, void **o
     }
 }
 
-static bool is_refused(lfpool *pool)
+static bool must_refuse(lfpool *pool)
 {
     return lfp_is_clearing(pool) && lfp_clear_refuses(pool, lfp_plain_finish_clear);
 }
@@ -102,7 +102,7 @@ static LFP_NOINLINE void *acquire_slowly(lfp_caller caller)
     /* The inline code announced a pop, which did not stand. */
     if (caller.cache)
         lfp_withdraw_pop(&caller.cache->head, 1);
-    bool may_acquire = !is_refused(pool);
+    bool may_acquire = !must_refuse(pool);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
     void *object;
     size_t found;
@@ -147,7 +147,7 @@ static lfpool_result build_ahead(lfpool *pool, size_t count)
 static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, size_t count)
 {
     lfpool *pool = caller.pool;
-    lfpool_result result = is_refused(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
+    lfpool_result result = must_refuse(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
     if (result == LFPOOL_OK && pool->config.construct)
         result = build_ahead(pool, count);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
