@@ -67,16 +67,22 @@ int __wrap_munmap(void *start, size_t size)
     return __real_munmap(start, size);
 }
 
+/* The keys that were made while faults were armed. Others may be a sanitizer's own. */
+static bool is_library_key[PTHREAD_KEYS_MAX];
+
 int __wrap_pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 {
-    return must_fail() ? EAGAIN : __real_pthread_key_create(key, destructor);
+    int error = must_fail() ? EAGAIN : __real_pthread_key_create(key, destructor);
+    if (!error && calls_to_fail)
+        is_library_key[*key] = true;
+    return error;
 }
 
 /* It may have to allocate, but only when a thread first gives a key a value. */
 int __wrap_pthread_setspecific(pthread_key_t key, const void *value)
 {
     static _Thread_local bool has_storage[PTHREAD_KEYS_MAX];
-    if (value && !has_storage[key] && must_fail())
+    if (value && is_library_key[key] && !has_storage[key] && must_fail())
         return ENOMEM;
     has_storage[key] |= value != NULL;
     return __real_pthread_setspecific(key, value);

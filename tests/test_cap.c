@@ -188,3 +188,57 @@ TEST_EACH(workers_who_want_more_than_the_cap_never_get_it, CASES)
 {
     REQUIRE(run_fight(_i, FULL_SHARES / 5) > 0);
 }
+
+/* A cache that holds every object is destroyed, just as another thread wants them all. */
+enum { FEW = 6 };
+
+static void destroy_cache_or_acquire(size_t index, void *context)
+{
+    struct route *route = context;
+    uint64_t seed = 1;
+    for (int round = 0; round < SCALED(10000); round++) {
+        if (index == 0) {
+            *route = route_to(route->pool, true);
+            require_room_for(*route, FEW);
+        }
+        rendezvous();
+        if (index == 0) {
+            lfpool_cache_destroy(route->cache);
+        } else {
+            for (volatile size_t delay = random_below(&seed, 600); delay > 0; delay--)
+                continue;
+            cycle(route->pool, FEW);
+        }
+        rendezvous();
+    }
+}
+
+TEST(destroying_a_cache_fails_no_acquire_within_the_cap)
+{
+    struct route route = {.pool = make_pool(CONFIG(.object_size = 64, .max_objects = FEW))};
+    run_threads(2, destroy_cache_or_acquire, &route);
+    REQUIRE_EQ(lfpool_destroy(route.pool), 0);
+}
+
+enum { LARGE_CAP = 4000 };
+
+static void trim_or_burst(size_t index, void *pool)
+{
+    static atomic_bool is_done;
+    for (int round = 0; index == 0 && round < SCALED(200); round++) {
+        cycle(pool, LARGE_CAP / 5 * 3);
+        lfpool_advance(pool, 0);
+    }
+    if (index == 0)
+        is_done = true;
+    for (; !is_done; yield_core())
+        lfpool_trim(pool);
+}
+
+TEST_EACH(trim_fails_no_acquire_far_from_the_cap, KINDS)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 1024, .initial_objects = 2049,
+                                    .max_objects = LARGE_CAP, .entities = _i));
+    run_threads(2, trim_or_burst, pool);
+    REQUIRE_EQ(lfpool_destroy(pool), 0);
+}

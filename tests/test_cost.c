@@ -83,10 +83,12 @@ TEST_EACH(failed_acquire_at_the_cap_does_not_search, 2)
     struct route route = route_to(make_pool(config), _i);
     route_take(route, COUNT);
     for (int frame = 0; frame < 3; frame++) {
-        REQUIRE(!route_acquire(route));
-        protect(config.memory, end, PROT_NONE);
-        for (int attempt = 0; attempt < 100; attempt++)
-            REQUIRE(!route_acquire(route));
+        lfpool_cursor cursor = lfpool_iterate(route.pool, 1, 8);
+        for (int attempt = 0; attempt < 100; attempt++) {
+            REQUIRE(!route_acquire(route) && !lfpool_acquire_in(&cursor));
+            if (attempt == 0)
+                protect(config.memory, end, PROT_NONE);
+        }
         protect(config.memory, end, PROT_READ | PROT_WRITE);
         lfpool_advance(route.pool, 1);
     }

@@ -107,6 +107,42 @@ TEST_EACH(same_calls_through_several_caches_get_the_same_slots_whatever_the_hist
     lfpool_destroy(pools[1]);
 }
 
+/* A batch builds its slots ahead if there is a construct hook, and that must not show. */
+TEST(batch_gets_the_same_slots_whether_or_not_they_are_built_yet)
+{
+    uint64_t distances[2];
+    for (size_t i = 0; i < COUNT_OF(distances); i++) {
+        struct hook_counts counts = {0};
+        lfpool *pool = make_pool(counting_hooks(
+            CONFIG(.object_size = 8, .initial_objects = i * 4096, .entities = true), &counts));
+        struct route other = route_to(pool, true);
+        take(pool, 1024);
+        lfpool_advance(pool, 1);
+        void *batch[2];
+        lfpool_handle first = take_handle(pool);
+        REQUIRE_EQ(route_acquire_n(other, batch, 2), LFPOOL_OK);
+        distances[i] = lfpool_handle_of(pool, batch[0]) - first;
+        lfpool_destroy(pool);
+    }
+    REQUIRE_EQ(distances[0], distances[1]);
+}
+
+TEST(two_caches_get_the_same_slots_after_a_snapshot_as_after_its_restore)
+{
+    for (size_t count = 1020; count < 1100; count++) {
+        lfpool *pool = make_pool(entities);
+        struct route other = route_to(pool, true);
+        take(pool, count);
+        lfpool_advance(pool, 1);
+        touch_pool(0, pool);
+        struct snapshot saved = snapshot_of(pool);
+        void *own = take_one(pool), *others = route_acquire(other);
+        restore(pool, saved);
+        REQUIRE(take_one(pool) == own && route_acquire(other) == others);
+        lfpool_destroy(pool);
+    }
+}
+
 /* lfpool_acquire_in */
 
 static void **take_in(lfpool_cursor *cursor, size_t count)

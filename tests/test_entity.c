@@ -165,6 +165,21 @@ TEST_EACH(runs_mix_with_single_steps_and_hold_only_what_is_live, COUNT_OF(hole_p
     lfpool_destroy(pool);
 }
 
+TEST_EACH(run_may_end_at_the_last_slot_of_a_capped_pool, 2)
+{
+    static const size_t caps[] = {2, 63, 64, 65, 128, 1000, 4096, 4097, 8192};
+    for (size_t i = 0; i < COUNT_OF(caps); i++) {
+        lfpool *pool =
+            make_entities(CAPPED + _i, CONFIG(.object_size = 16, .initial_objects = caps[i],
+                                              .max_objects = caps[i]));
+        void **objects = fill(pool, caps[i]);
+        audit(pool);
+        recycle(pool, &objects[caps[i] - 2], 1);
+        audit_and_empty(pool);
+        lfpool_destroy(pool);
+    }
+}
+
 /* Parts */
 
 static const size_t partitions[] = {1, 2, 3, 8, 16};

@@ -127,7 +127,7 @@ static const size_t spreads[] = {1, 2, 50, 100000, UINT32_MAX};
 
 TEST_EACH(calls_come_in_order_of_deadline_and_then_of_slot, COUNT_OF(spreads) * STORAGES)
 {
-    enum { COUNT = 10000 };
+    enum { COUNT = ROOMY_CAP };
     size_t spread = spreads[_i / STORAGES];
     open_pool(_i % STORAGES);
     uint64_t seed = spread;

@@ -70,6 +70,19 @@ TEST_EACH(workers_who_each_use_one_object_raise_the_peak_by_16_at_most, VARIANTS
     destroy_pools(pools);
 }
 
+TEST(caches_that_burst_in_turn_do_not_inflate_the_peak)
+{
+    enum { CACHES = 8, BURST = 200, FRAMES = SCALED(1500) };
+    lfpool *pool = make_pool(CONFIG(.object_size = 64));
+    struct route routes[CACHES];
+    for (size_t i = 0; i < CACHES; i++)
+        routes[i] = route_to(pool, true);
+    for (size_t turn = 0; turn < (size_t)FRAMES * CACHES; turn++)
+        route_give(routes[turn % CACHES], route_take(routes[turn % CACHES], BURST), BURST);
+    ck_assert_uint_le(stats_of(pool).peak_in_use, 2 * BURST + 16 * CACHES);
+    lfpool_destroy(pool);
+}
+
 TEST_EACH(cache_gives_a_surplus_back, STORAGES)
 {
     enum { BURST = 10000 };
@@ -159,6 +172,43 @@ TEST_EACH(hundred_thousand_small_pools_work_and_an_idle_one_costs_under_4_kib, K
     ck_assert_uint_lt(mapping_count(), mappings + POOLS / 100);
     finish_all(workers, THREADS);
     destroy_pools(pools);
+}
+
+static bool refuse_to_construct(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+    return false;
+}
+
+TEST_EACH(construct_that_keeps_failing_uses_no_more_memory, KINDS)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 4096, .initial_objects = LFPOOL_NONE,
+                                    .construct = refuse_to_construct, .entities = _i));
+    size_t before = resident_bytes();
+    for (int i = 0; i < 20000; i++)
+        REQUIRE(!lfpool_acquire(pool));
+    ck_assert_uint_lt(resident_bytes(), before + MIB);
+    lfpool_destroy(pool);
+}
+
+static void create_and_destroy(size_t index, void *rounds)
+{
+    rendezvous();
+    for (size_t i = 0; i < *(size_t *)rounds; i++) {
+        lfpool *pool = make_pool(CONFIG(.object_size = 64));
+        touch_pool(index, pool);
+        lfpool_destroy(pool);
+    }
+}
+
+TEST(pools_that_come_and_go_on_several_threads_use_no_more_memory)
+{
+    struct crew *crew = crew_start(4, create_and_destroy, &(size_t){1000});
+    size_t before = resident_bytes();
+    crew_run(crew, create_and_destroy, &(size_t){50000});
+    ck_assert_uint_lt(resident_bytes(), before + MIB);
+    crew_finish(crew);
 }
 
 TEST_EACH(default_pool_of_huge_objects_touches_none_at_create, KINDS)

@@ -112,6 +112,58 @@ TEST_EACH(timer_set_beside_advance_is_never_lost, STORAGES)
     require_sound();
 }
 
+enum { RACED = 64 };
+
+static lfpool_handle raced[RACED];
+static bool was_cancelled[RACED];
+
+static void advance_or_cancel(size_t index, void *context)
+{
+    (void)context;
+    for (int round = 0; round < SCALED(5000); round++) {
+        for (size_t i = 0; index == 0 && i < RACED; i++)
+            raced[i] = take_handle(pool);
+        rendezvous();
+        if (index == 0)
+            advance_by_one();
+        for (size_t i = RACED; index > 0 && i-- > 0;)
+            was_cancelled[i] = lfpool_release_after(pool, raced[i], LFPOOL_NEVER) == LFPOOL_OK;
+        rendezvous();
+        for (size_t i = 0; index == 0 && i < RACED; i++)
+            REQUIRE_EQ(lfpool_retire(pool, raced[i]) == LFPOOL_OK, was_cancelled[i]);
+    }
+}
+
+TEST(timer_cancelled_beside_advance_saves_its_object_just_if_the_call_succeeds)
+{
+    pool = make_pool(CONFIG(.object_size = 8, .lifetime = 1));
+    run_threads(2, advance_or_cancel, NULL);
+    REQUIRE_EQ(lfpool_destroy(pool), 0);
+}
+
+static void set_timer_again(void *object, void *context)
+{
+    (void)context;
+    lfpool_release_after(pool, lfpool_handle_of(pool, object), 1);
+}
+
+static void watch_time_left(size_t index, void *context)
+{
+    (void)index;
+    (void)context;
+    for (int i = 0; i < SCALED(2000000); i++)
+        REQUIRE(lfpool_time_left(pool, raced[0]) < UINT32_MAX);
+    workers_done++;
+}
+
+TEST(time_left_beside_advance_never_wraps_round)
+{
+    pool = make_pool(CONFIG(.object_size = 8, .lifetime = 1, .expire = set_timer_again));
+    raced[0] = take_handle(pool);
+    run_beside(watch_time_left, advance_by_one);
+    REQUIRE_EQ(lfpool_destroy(pool), 1);
+}
+
 /* With hooks, and without, which leaves a plain pool its inline path. */
 static void open_for_overlap(int variant)
 {
@@ -336,6 +388,34 @@ TEST_EACH(acquires_succeed_after_reset_escapes_from_clear, KINDS)
     lfpool_advance(pool, 0);
     ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
     require_whole_budget_but_one();
+}
+
+/* The pool cannot tell these from a hook's acquires at first, so it may refuse some. */
+__attribute__((noinline)) static void acquire_deep_in_the_stack(size_t index, void *most_refusals)
+{
+    volatile char frame[16 * KIB];
+    frame[index] = 0;
+    for (size_t refusals = 0; !lfpool_acquire(pool);)
+        REQUIRE(++refusals <= *(size_t *)most_refusals);
+    REQUIRE(frame[index] == 0);
+}
+
+TEST_EACH(acquire_from_elsewhere_soon_succeeds_after_reset_escapes_from_clear, (4 * KINDS))
+{
+    bool is_on_another_thread = _i / KINDS % 2, has_advanced = _i / KINDS / 2;
+    open_with(_i % KINDS, CONFIG(.reset = escape_in_time));
+    take(pool, BUDGET / 2);
+    escape_from(clear, 10);
+    if (has_advanced)
+        advance_by_one();
+    size_t most_refusals = has_advanced && _i % KINDS == ENTITY ? 0 : 1024;
+    if (is_on_another_thread)
+        run_threads(1, acquire_deep_in_the_stack, &most_refusals);
+    else
+        acquire_deep_in_the_stack(0, &most_refusals);
+    advance_by_one();
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 2);
+    lfpool_destroy(pool);
 }
 
 static void *batch[BUDGET];

@@ -181,13 +181,53 @@ static void resume_fiber(size_t index, void *context)
     swapcontext(&scheduler, &fiber);
 }
 
+static void start_fiber(void (*body)(void))
+{
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = scratch(256, KIB), .ss_size = 256 * KIB};
+    fiber.uc_link = &scheduler;
+    makecontext(&fiber, body, 0);
+    resume_fiber(0, NULL);
+}
+
+static void require_refusal(void)
+{
+    REQUIRE(!lfpool_acquire(home));
+}
+
+static void acquire_on_a_fiber(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+    start_fiber(require_refusal);
+}
+
+static void acquire_far_down_the_stack(void *object, void *context)
+{
+    volatile char frame[300 * KIB];
+    (void)object;
+    (void)context;
+    frame[0] = 0;
+    require_refusal();
+    REQUIRE(frame[0] == 0);
+}
+
+/* As a script does. The pool must not take that hook for one that has escaped. */
+TEST_EACH(clear_refuses_a_hooks_acquire_from_any_stack, (2 * KINDS))
+{
+    home = make_pool(CONFIG(.object_size = 8,
+                            .reset = _i / KINDS ? acquire_on_a_fiber : acquire_far_down_the_stack,
+                            .entities = _i % KINDS));
+    take(home, 100);
+    REQUIRE_EQ(lfpool_clear(home), 100);
+    REQUIRE_EQ(stats_of(home).failed_acquires, 100);
+    REQUIRE_EQ(lfpool_destroy(home), 0);
+}
+
 TEST(fiber_that_moves_in_reset_releases_into_its_new_threads_cache)
 {
     home = make_pool(CONFIG(.object_size = 8, .reset = yield_fiber));
-    getcontext(&fiber);
-    fiber.uc_stack = (stack_t){.ss_sp = scratch(256, KIB), .ss_size = 256 * KIB};
-    makecontext(&fiber, run_fiber, 0);
-    resume_fiber(0, NULL);
+    start_fiber(run_fiber);
     run_threads(1, resume_fiber, NULL);
 
     lfpool_cache_stats caches[2];

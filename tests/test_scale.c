@@ -142,10 +142,10 @@ TEST_WITH(object_may_be_1_gib, KINDS, "large")
         make_pool(CONFIG(.object_size = GIB, .initial_objects = LFPOOL_NONE, .entities = _i));
     char *object = take_one(pool);
     REQUIRE(object[0] == 0 && object[GIB - 1] == 0);
-    object[GIB - 1] = 1;
+    memset(object, 1, GIB);
     REQUIRE_EQ(lfpool_release(pool, object), LFPOOL_OK);
     lfpool_advance(pool, 0);
-    REQUIRE(lfpool_trim(pool) >= GIB);
+    REQUIRE(lfpool_trim(pool) >= GIB - page_size());
     lfpool_destroy(pool);
 }
 

@@ -407,6 +407,21 @@ TEST(snapshot_that_needs_more_memory_than_there_is_is_refused)
     audit_and_empty(pool);
     lfpool_destroy(pool);
 }
+
+TEST(sparse_snapshot_does_not_take_a_huge_page_for_each_object)
+{
+    enum { SIZE = 4096, SLOTS = 20000, PERIOD = 512 };
+    lfpool_config config = {.object_size = SIZE, .entities = true};
+    lfpool *source = make_pool(config), *pool = make_pool(config);
+    thin_out(source, take(source, SLOTS), SLOTS, PERIOD);
+    struct snapshot saved = snapshot_of(source);
+    lfpool_destroy(source);
+    size_t before = resident_bytes();
+    restore(pool, saved);
+    /* That would be 78 MiB. Each of the pool's few large blocks may begin with one. */
+    ck_assert_uint_lt(resident_bytes(), before + 20 * MIB);
+    lfpool_destroy(pool);
+}
 #endif
 
 TEST(snapshot_with_any_byte_changed_is_refused_by_name_or_gives_a_sound_pool)

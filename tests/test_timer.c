@@ -260,15 +260,16 @@ TEST(timer_that_a_hook_sets_is_due_in_a_later_advance)
     REQUIRE_EQ(lfpool_destroy(own), 0);
 }
 
-/* The fuse burns towards lower slots, or towards higher ones. */
-TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 2)
+/* The fuse burns towards lower slots, towards higher ones, or to and fro. */
+TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 3)
 {
-    enum { COUNT = 5000 };
+    enum { COUNT = SCALED(50000) };
+    const size_t steps[] = {1, COUNT - 1, 7919};
     open_fuses();
     void **fuses = take(own, COUNT);
     lfpool_handle head = 0;
     for (size_t i = 0; i < COUNT; i++) {
-        struct fuse *fuse = fuses[_i ? i : COUNT - 1 - i];
+        struct fuse *fuse = fuses[i * steps[_i] % COUNT];
         *fuse = (struct fuse){head, AT_ONCE};
         head = lfpool_handle_of(own, fuse);
     }
