@@ -52,11 +52,6 @@ LFPOOL_DETAIL void retire_unless_set(lfp_entity entity)
         seen = LFPOOL_LOAD(pins, acquire);
         if (is_timer_set(entity.slot))
             return;
-        /* A late job may be setting this very timer, so the next advance decides. */
-        if (LFPOOL_UNLIKELY(lfp_pins_in(seen))) {
-            lfp_mark_timer(entity.slot);
-            return;
-        }
     } while (!LFPOOL_CAS(pins, &seen, seen + expiring, relaxed, relaxed));
 
     if (lfp_retire(entity))

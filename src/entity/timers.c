@@ -25,12 +25,8 @@ bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ti
 {
     note_timers(pool);
     lfpool_word *pins = &lfp_extras_of(slot)->timer_pins;
-    /* Acquire: pairs with the release in retire_unless_set(), so an expiry that is over is seen. */
-    uint64_t before = LFPOOL_RMW(fetch_add, pins, 1, acquire);
-    /* If advance has decided, this finishes its work, so that the object has gone when it returns.
-     */
-    if (LFPOOL_UNLIKELY(before % LFP_PIN_ENDED - lfp_pins_in(before) == lfp_expiring_field(slot)))
-        lfp_retire((lfp_entity){slot, generation});
+    /* Relaxed: the next release publishes it. */
+    LFPOOL_RMW(fetch_add, pins, 1, relaxed);
 
     /* A write, though it changes nothing. Release: pairs with the acquire in lfp_retire(), so if
      * the object is retired after this, the advance that would free it sees the pin. */
@@ -39,9 +35,14 @@ bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ti
     if (is_live)
         store_timer(pool, slot, ticks);
     /* Release: pairs with the acquires in let_go(), so the next object's timer follows this one,
-     * and in retire_unless_set(), which then sees the mark. */
-    LFPOOL_RMW(fetch_add, pins, LFP_PIN_ENDED - 1, release);
-    return is_live;
+     * and in retire_unless_set(), which then sees the mark. Acquire: pairs with the release there,
+     * so an expiry that is over is seen. */
+    uint64_t before = LFPOOL_RMW(fetch_add, pins, LFP_PIN_ENDED - 1, acq_rel);
+    /* If advance has decided, this finishes its work, so that the object has gone when it returns.
+     */
+    if (LFPOOL_UNLIKELY(before % LFP_PIN_ENDED - lfp_pins_in(before) == lfp_expiring_field(slot)))
+        lfp_retire((lfp_entity){slot, generation});
+    return is_live && LFPOOL_LOAD(lfp_generation_of(slot), relaxed) == generation;
 }
 
 uint64_t lfp_ticks_left(const lfpool *pool, lfp_entity entity)

@@ -7,8 +7,9 @@
  *
  * The group's `timer_pins` keeps a late job's call and advance apart, so that neither waits:
  *   - a call pins the group while it works. Advance frees no slot of a pinned group, so the call
- * cannot write a timer for the slot's next object; nor does it expire a timer there;
- *   - advance names the slot that it is expiring. A call that finds its own named is too late. */
+ *     cannot write a timer for the slot's next object;
+ *   - advance names the slot that it is expiring. A call that ends before then keeps its object
+ *     alive. One that ends later finds the slot named, or the object gone, and fails. */
 #ifndef LFP_TIMERS_H
 #define LFP_TIMERS_H
 

@@ -128,6 +128,8 @@ static void set_timer(uint64_t ticks, unsigned kind)
     it->may_expire |= kind == TIMER_SOON;
     if (lfpool_release_after(world.pool, it->handle, ticks) != LFPOOL_OK) {
         EXPECT(it->may_retire || it->may_expire, "a live object is refused a timer");
+        /* Its object may have gone because this very timer was due. */
+        it->timers |= kind;
         return;
     }
     it->timers = kind | (is_racing && it->timers_race == race_number ? it->timers : 0);
@@ -178,7 +180,8 @@ static unsigned kind_of_timer(uint64_t ticks_left)
 static uint64_t check_life(const record *it)
 {
     if (!resolves(it)) {
-        EXPECT(it->is_retired || (model.was_overlapped && (it->may_expire || it->may_retire)),
+        EXPECT(it->is_retired ||
+                   (model.was_overlapped && (it->timers & TIMER_SOON || it->may_retire)),
                "loss: an object ends that nobody ended");
         return 0;
     }

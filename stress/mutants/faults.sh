@@ -71,10 +71,10 @@ plant 'an exited thread is not flushed' reap \
     src/core/cache.c $'flush(cache);\n            make_vacant' 'make_vacant'
 
 plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
-    src/entity/acquire.c 'lfp_claim(slots, lfp_only(*claimed))' \
+    src/entity/claim.c 'lfp_claim(slots, lfp_only(*claimed))' \
     '(lfp_claim(slots, lfp_only(*claimed)), 1)'
 plant 'a spawn ignores slots that were given back' late-spawn-behind-search \
-    src/entity/acquire.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
+    src/entity/claim.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
 plant 'a failed batch of entities keeps its slots' spawn-in-bulk \
     src/entity/acquire.c 'lfp_give_back(&pool->slots, lfp_only(slot));' ';'
 plant 'a dense loop meets new objects' spawn-and-iterate-dense \
@@ -89,9 +89,9 @@ plant 'advance misses an object that died unseen' late-short-life \
 plant 'advance frees an object before its reset' late-spawn-with-hooks \
     src/entity/advance.c 'dead &= was_reset;' ';'
 plant 'a span falls quiet without a second look' late-retire-in-quiet-span \
-    src/entity/advance.c 'LFPOOL_STORE(flag, true, relaxed);' ';'
+    src/entity/advance.c 'changed_groups(view) | groups_with_extras(view)' 'false'
 plant 'a late timer pins no slot' late-timer-and-reuse \
-    src/entity/advance.c 'if (LFPOOL_LOAD(&extras->timer_pins, acquire))' 'if (false)'
+    src/entity/advance.c 'if (lfp_pins_in(LFPOOL_LOAD(&extras->timer_pins, acquire)))' 'if (false)'
 plant "a new object keeps its slot's old timer" late-timer-and-reuse \
     src/entity/acquire.c 'LFPOOL_STORE(lfp_timer_of(slot), 0, relaxed);' ';'
 
