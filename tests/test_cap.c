@@ -226,7 +226,7 @@ static void trim_or_burst(size_t index, void *pool)
 {
     static atomic_bool is_done;
     for (int round = 0; index == 0 && round < SCALED(200); round++) {
-        cycle(pool, LARGE_CAP / 5 * 3);
+        cycle(pool, (size_t)LARGE_CAP / 5 * 3);
         lfpool_advance(pool, 0);
     }
     if (index == 0)
