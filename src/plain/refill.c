@@ -130,6 +130,13 @@ static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t cou
     }
 }
 
+/* An eighth of the pool, so that little is built in vain; but a small pool may double. */
+static size_t largest_growth(const lfpool *pool)
+{
+    size_t total = lfp_total(pool), step = lfp_max(total / 8, lfp_min(total, LFP_LEAST_WINDOW));
+    return lfp_max(lfp_min(step, GROWTH_BYTES / pool->slots.layout.stride), 1);
+}
+
 lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
 {
     *object = NULL;
@@ -142,9 +149,7 @@ lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
     if (result != LFPOOL_EXHAUSTED)
         return result;
 
-    size_t step =
-        lfp_min(lfp_min(helping, lfp_total(pool)), GROWTH_BYTES / pool->slots.layout.stride);
-    step = lfp_max(step, 1);
+    size_t step = lfp_min(helping, largest_growth(pool));
     if (cache)
         result = grow_apart(pool, cache, step, helping, object);
     /* Other caches' ranges may still have room. But a slot that exists failed in construct, which
