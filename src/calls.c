@@ -4,6 +4,7 @@
 #include "core/caches.h"
 #include "core/parts.h"
 #include "entity/entity.h"
+#include "entity/shares.h"
 #include "plain/plain.h"
 
 /* ---- Acquire and release ---- */
@@ -122,14 +123,20 @@ size_t lfpool_detail_stride(const lfpool *pool)
 void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
                                 lfpool_stretch *found)
 {
-    *found = (lfpool_stretch){.end = LFP_NO_SLOT};
     bool is_entities = lfp_is_entities(pool);
-    size_t end = lfp_slots_count(&pool->slots);
-    /* Relaxed: the user's sync point orders it. */
-    if (is_entities)
-        end = lfp_min(end, LFPOOL_LOAD(&lfp_entities(pool)->visible_end, relaxed));
-    if (is_entities && from == 0)
-        lfp_entity_prefetch_spans(pool, end);
+    size_t end = found->part_end;
+    if (from == 0) {
+        lfp_range all = {0, lfp_slots_count(&pool->slots)};
+        lfp_range slots = is_entities ? lfp_slots_of_part(pool, part, parts) : all;
+        from = slots.first;
+        end = slots.end;
+    }
+    *found = (lfpool_stretch){.end = LFP_NO_SLOT, .part_end = end};
+    /* A part that is one range has all of its slots. */
+    if (is_entities && !lfp_has_stripes(pool)) {
+        part = 0;
+        parts = 1;
+    }
     for (lfp_range stripe; (stripe = lfp_next_stripe(part, parts, from, end)).first < end;
          from = stripe.end)
         if (is_entities ? lfp_entity_find_stretch(pool, stripe, found)

@@ -31,7 +31,7 @@ LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t part
  * container, it is not to be iterated beside another thread's acquire. */
 LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t parts)
 {
-    lfpool_cursor cursor = {{0, 0, LFPOOL_NULL, 0, 0, LFPOOL_NULL, 0, 0, 0, 0},
+    lfpool_cursor cursor = {{0, 0, 0, LFPOOL_NULL, 0, 0, LFPOOL_NULL, 0, 0, 0, 0},
                             lfpool_detail_stride(pool),
                             pool,
                             part,
@@ -45,6 +45,7 @@ LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
 {
     while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride))) {
         lfpool_stretch found;
+        found.part_end = cursor->stretch.part_end;
         lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts, cursor->stretch.end,
                                    &found);
         cursor->stretch = found;
@@ -61,9 +62,10 @@ LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
  * objects are not adjacent (in a plain pool, or under ASan), every run has one. */
 LFPOOL_API void *lfpool_next_run(lfpool_cursor *cursor, size_t *count);
 
-/* lfpool_acquire, but in an entity pool it takes the lowest free slot of the cursor's own part. So
- * jobs that each have a part get the same slots in every run, on any number of threads. A part that
- * has filled its share of max_objects takes any free slot. The cursor may be at its end. */
+/* lfpool_acquire, but in an entity pool each part has its own slots, and this takes the lowest that
+ * is free. The object stays in that part. So jobs that each have a part get the same slots in every
+ * run, on any number of threads. A part that has filled its share of max_objects takes any free
+ * slot. The cursor may be at its end. */
 LFPOOL_INLINE void *lfpool_acquire_in(lfpool_cursor *cursor)
 {
     size_t first_free = cursor->first_free;

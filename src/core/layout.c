@@ -100,6 +100,7 @@ size_t lfp_column_size(const lfp_layout *layout, lfp_column column)
         [LFP_GROUP_EXTRAS] = 4 * sizeof(lfpool_word),
         [LFP_GENERATIONS] = LFP_GROUP * sizeof(lfpool_generation),
         [LFP_MARKS] = sizeof(lfpool_word),
+        [LFP_COUNTS] = 1,
         [LFP_ROW_TIMERS] = LFP_GROUP / LFP_ROW * sizeof(lfpool_word),
         [LFP_TIMERS] = LFP_GROUP * sizeof(lfpool_word),
     };
@@ -128,8 +129,9 @@ static uint64_t column_bytes(const lfp_layout *layout, lfp_range slots, lfp_colu
 {
     lfp_range groups = groups_in_column(slots, column);
     uint64_t bytes = (uint64_t)(groups.end - groups.first) * lfp_column_size(layout, column);
-    /* A plain pool seldom writes its columns, so they may share a line. */
-    return layout->is_entities ? whole_lines(bytes) : bytes;
+    /* Columns that are seldom written may share a line, and so may a small pool's last few. */
+    bool may_share = !layout->is_entities || (column > LFP_GENERATIONS && slots.end <= LFP_GROUP);
+    return may_share ? lfp_round_up((size_t)bytes, sizeof(uint64_t)) : whole_lines(bytes);
 }
 
 /* Slots begin on a line, after a margin that aligns the first object behind its header. So where

@@ -23,6 +23,7 @@ typedef enum lfp_column {
     LFP_GROUP_EXTRAS,
     LFP_GENERATIONS,
     LFP_MARKS,
+    LFP_COUNTS,
     LFP_ROW_TIMERS,
     LFP_TIMERS,
     LFP_COLUMNS

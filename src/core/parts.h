@@ -1,4 +1,4 @@
-/* Shares the slots out among the parts of a parallel loop.
+/* Shares the slots out among the parts of a parallel loop, in stripes.
  *
  * The slots go in rounds, in each of which every part gets one stripe of whole groups. A slot's
  * part depends on nothing but its number and the number of parts, which is what makes
@@ -11,6 +11,9 @@
 #define LFP_PARTS_H
 
 #include "layout.h"
+
+/* More than any pool has groups. The parts after these are empty. */
+#define LFP_MOST_PARTS (LFP_TABLE_LIMIT / LFP_GROUP + 1)
 
 /* The groups in each stripe of the round in which a part gets its group number `nth`. */
 static inline size_t lfp_stripe_groups(size_t nth, size_t parts)
@@ -26,12 +29,11 @@ static inline size_t lfp_stripe_groups(size_t nth, size_t parts)
  * are no more. */
 static inline lfp_range lfp_next_stripe(size_t part, size_t parts, size_t from, size_t end)
 {
-    const size_t most_parts = LFP_TABLE_LIMIT / LFP_GROUP + 1;
-    if (part >= lfp_min(parts, most_parts) || from >= end)
+    if (part >= lfp_min(parts, LFP_MOST_PARTS) || from >= end)
         return (lfp_range){end, end};
     if (parts == 1)
         return (lfp_range){from, end};
-    parts = lfp_min(parts, most_parts);
+    parts = lfp_min(parts, LFP_MOST_PARTS);
 
     for (size_t nth = from / LFP_GROUP / parts;;) {
         size_t groups = lfp_stripe_groups(nth, parts);

@@ -86,6 +86,11 @@ static LFP_NOINLINE void *acquire_in_part(lfp_caller caller, size_t part, size_t
     if (is_refused(pool))
         return finish_acquire(pool, NULL, LFPOOL_EXHAUSTED, slot);
 
+    /* Relaxed: the user's sync point orders it. */
+    atomic_bool *wants_stripes = &lfp_entities(pool)->wants_stripes;
+    if (parts > 1 && !LFPOOL_LOAD(wants_stripes, relaxed))
+        LFPOOL_STORE(wants_stripes, true, relaxed);
+
     /* The cache's hint saves a search, but the slot is the part's lowest with or without it. */
     lfp_entity_cache *cache = (lfp_entity_cache *)lfp_cache_for(caller);
     lfp_hint fresh = {.tag = lfp_current_tag(pool), .end = *first_free};

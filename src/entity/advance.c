@@ -241,7 +241,7 @@ static size_t end_frame(lfpool *pool, bool ran_hooks)
 {
     lfp_entity_pool *entities = lfp_entities(pool);
     /* Nothing else lowers the count, so this is the peak since the last sync point. */
-    size_t in_use = (size_t)lfp_entity_in_use(pool), freed = 0, visible_end = 0;
+    size_t in_use = (size_t)lfp_entity_in_use(pool), freed = 0, visible_end = 0, visible = 0;
     lfp_raise(&pool->peak, in_use);
     move_epoch(entities);
 
@@ -254,10 +254,15 @@ static size_t end_frame(lfpool *pool, bool ran_hooks)
             span->to_update = 0;
             freed += free_dead(pool, view, changed);
         }
+        visible += LFPOOL_LOAD(&span->count, relaxed);
         if (LFPOOL_LOAD(&span->occupied, relaxed))
             visible_end = lfp_group_in(view, view.groups).number;
     }
     LFPOOL_STORE(&entities->visible_end, visible_end, relaxed);
+    LFPOOL_STORE(&entities->visible_count, visible, relaxed);
+    if (!visible)
+        LFPOOL_STORE(&entities->wants_stripes, false, relaxed);
+    LFPOOL_STORE(&entities->is_striped, LFPOOL_LOAD(&entities->wants_stripes, relaxed), relaxed);
     lfp_add_shared(&pool->releases, freed);
     lfp_entity_restart_search(pool, in_use - lfp_min(in_use, freed));
     return freed;

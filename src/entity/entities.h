@@ -47,8 +47,9 @@ enum {
 typedef struct lfp_span {
     _Alignas(LFP_LINE) lfpool_word occupied; /* it has visible objects */
     lfpool_word dense;                       /* it has very few holes */
-    lfpool_word full;   /* it had no free slot when the last sync point ended */
-    uint64_t to_update; /* the running advance has work there */
+    lfpool_word full;        /* it had no free slot when the last sync point ended */
+    uint64_t to_update;      /* the running advance has work there */
+    _Atomic(uint16_t) count; /* of its visible objects */
     _Atomic(uint8_t) activity;
 
     uint64_t next_timer;      /* see timers.h */
@@ -75,10 +76,13 @@ typedef struct lfp_entity_pool {
     lfpool_word clock;
     _Atomic(size_t) population;  /* the objects in use when the last sync point ended */
     _Atomic(size_t) visible_end; /* no slot from here on is visible */
-    atomic_bool has_wrapped; /* the epoch has, so a generation no longer tells an object's age */
-    atomic_bool has_timers;  /* one has been set; until then their memory is not touched */
-    bool uses_marks;         /* see marks.c */
-    lfpool_handle expiring;  /* the object whose expire hook is running */
+    _Atomic(size_t) visible_count;
+    atomic_bool wants_stripes; /* lfpool_acquire_in has been used: see shares.h */
+    atomic_bool is_striped;    /* it had been when the last advance ended */
+    atomic_bool has_wrapped;   /* the epoch has, so a generation no longer tells an object's age */
+    atomic_bool has_timers;    /* one has been set; until then their memory is not touched */
+    bool uses_marks;           /* see marks.c */
+    lfpool_handle expiring;    /* the object whose expire hook is running */
     atomic_bool *breaks_routing; /* in a prefab set: a restore sets it if it changes the format */
 
     /* A tagged pointer to the lowest group that no cache has been given: see claim.h. */
@@ -146,6 +150,12 @@ static inline lfp_span *lfp_span_of(lfp_slot slot)
     return lfp_element(slot, LFP_SPANS, LFP_SPAN, sizeof(lfp_span));
 }
 
+/* How many objects of the slot's group are visible. */
+static inline _Atomic(uint8_t) *lfp_count_of(lfp_slot slot)
+{
+    return lfp_element(slot, LFP_COUNTS, LFP_GROUP, 1);
+}
+
 static inline lfpool_generation *lfp_generation_of(lfp_slot slot)
 {
     return lfp_element(slot, LFP_GENERATIONS, 1, sizeof(lfpool_generation));
@@ -204,6 +214,7 @@ static inline void lfp_prefetch_bytes(const void *start, size_t size)
 /* A span's masks for some of its groups, as a sync point gathers them. */
 typedef struct lfp_summary {
     uint64_t groups, occupied, dense, full;
+    size_t gain; /* in visible objects, modulo the word size */
 } lfp_summary;
 
 /* Adds the group that starts at `first`. It is dense if it has three holes at most. */
@@ -211,17 +222,21 @@ static inline void lfp_summarise(lfp_summary *summary, lfp_slot first, uint64_t 
                                  uint64_t taken)
 {
     size_t position = first.number / LFP_GROUP % 64;
-    uint64_t holes = ~visible & (~visible - 1);
-    holes &= holes - 1;
+    size_t count = lfp_count_bits(visible);
+    /* Relaxed: only sync points write it. */
+    summary->gain += count - LFPOOL_LOAD(lfp_count_of(first), relaxed);
+    LFPOOL_STORE(lfp_count_of(first), (uint8_t)count, relaxed);
     summary->groups |= (uint64_t)1 << position;
     summary->occupied |= (uint64_t)(visible != 0) << position;
-    summary->dense |= (uint64_t)((holes & (holes - 1)) == 0) << position;
+    summary->dense |= (uint64_t)(count >= LFP_GROUP - 3) << position;
     summary->full |= (uint64_t)(taken == UINT64_MAX) << position;
 }
 
 static inline void lfp_record_summary(lfp_span *span, lfp_summary summary)
 {
     /* Relaxed: only sync points write them. */
+    LFPOOL_STORE(&span->count, (uint16_t)(LFPOOL_LOAD(&span->count, relaxed) + summary.gain),
+                 relaxed);
     uint64_t others = ~summary.groups;
     LFPOOL_STORE(&span->occupied,
                  (LFPOOL_LOAD(&span->occupied, relaxed) & others) | summary.occupied, relaxed);

@@ -25,9 +25,6 @@ void lfp_entity_finish_clear(lfpool *pool);
 /* Clears a slot's mark, and returns whether it had one. */
 bool lfp_entity_take_mark(lfp_slot slot);
 
-/* Before a loop over the slots below `end`. */
-void lfp_entity_prefetch_spans(const lfpool *pool, size_t end);
-
 /* Finds the first visible objects in a range of existing slots. False if there are none. */
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
 

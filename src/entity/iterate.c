@@ -28,14 +28,6 @@ static void make_sparse(const lfpool *pool, lfp_slot first, uint64_t groups, lfp
     stretch->later_groups = groups >> 1;
 }
 
-/* Advance has just written the spans, on its own core, and each would be a miss of its own. */
-void lfp_entity_prefetch_spans(const lfpool *pool, size_t end)
-{
-    lfp_span_view view = {0};
-    for (size_t left = 32; left && lfp_next_span(pool, &view) && view.first.number < end; left--)
-        lfp_prefetch_to_read(lfp_span_of(view.first));
-}
-
 bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found)
 {
     while (range.first < range.end) {

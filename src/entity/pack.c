@@ -71,7 +71,8 @@ LFPOOL_DETAIL void copy_set(const lfpool *pool, const lfp_slot_set *set, lfp_mas
                             lfp_places *packed, bool packs, uintptr_t no_timers)
 {
     lfp_slot first = {set->start.block, lfp_round_down(set->start.number, LFP_GROUP)};
-    masks = (lfp_masks){masks.live & set->bits, masks.retired & set->bits};
+    masks.live &= set->bits;
+    masks.retired &= set->bits;
     copier copy = {
         .group.generation = (uintptr_t)lfp_generation_of(first),
         .group.timer = lfp_has_timers(pool) ? (uintptr_t)lfp_timer_of(first) : no_timers,

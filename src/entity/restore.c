@@ -36,7 +36,7 @@ static lfpool_result check_header(const lfpool *pool, source *from, size_t size)
     lfp_read_numbers(from->fields, from->bytes + LFP_MAGIC_SIZE, LFP_FIELDS, sizeof *fields);
     if (fields[LFP_FIELD_VERSION] > LFP_SNAPSHOT_VERSION)
         return LFPOOL_SNAPSHOT_TOO_NEW;
-    if (!fields[LFP_FIELD_VERSION] || fields[LFP_FIELD_FLAGS] & ~LFP_SNAPSHOT_HAS_WRAPPED ||
+    if (!fields[LFP_FIELD_VERSION] || fields[LFP_FIELD_FLAGS] & ~LFP_SNAPSHOT_FLAGS ||
         !fields[LFP_FIELD_EPOCH] || fields[LFP_FIELD_PREFAB_BITS] > LFPOOL_PREFAB_BITS ||
         fields[LFP_FIELD_PREFAB] >> fields[LFP_FIELD_PREFAB_BITS] || fields[LFP_FIELD_ZERO])
         return LFPOOL_SNAPSHOT_MALFORMED;
@@ -53,7 +53,7 @@ static lfpool_result check_header(const lfpool *pool, source *from, size_t size)
 /* The masks must agree with the header's counts, and the last group must have an object. */
 static bool check_masks(source *from)
 {
-    uint64_t live = 0, retired = 0, both = 0, taken = 0;
+    uint64_t live = 0, retired = 0, taken = 0;
     size_t groups = from->census.groups;
     if (groups > lfp_slots_in_format(from->fields[LFP_FIELD_PREFAB_BITS]) / LFP_GROUP)
         return false;
@@ -62,12 +62,10 @@ static bool check_masks(source *from)
         live += lfp_count_bits(masks.live);
         if (masks.retired)
             retired += lfp_count_bits(masks.retired);
-        both |= masks.live & masks.retired;
         taken = masks.live | masks.retired;
     }
     from->slots = taken ? (groups - 1) * LFP_GROUP + lfp_highest_bit(taken) + 1 : 0;
-    return !both && live == from->census.live && retired == from->census.retired &&
-           (taken || !groups);
+    return live == from->census.live && retired == from->census.retired && (taken || !groups);
 }
 
 /* Whether any of `count` generations is below `least`. */
@@ -177,19 +175,18 @@ static void load_group(lfpool *pool, lfp_slot first, lfp_masks masks, reader *ne
     if (masks.live && lfp_has_timers(pool))
         forget_row_timers(first);
 
-    uint64_t visible =
-        masks.live & ~newborn_in(first, LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed));
+    uint64_t newborn = newborn_in(first, LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed));
+    uint64_t visible = taken & ~newborn & ~masks.short_lived;
     LFPOOL_STORE(&group->claimed, taken, relaxed);
     LFPOOL_STORE(&group->live, masks.live, relaxed);
     LFPOOL_STORE(&group->visible, visible, relaxed);
-    LFPOOL_STORE(&group->admitted, visible | masks.retired, relaxed);
-    LFPOOL_STORE(&lfp_extras_of(first)->short_lived, 0, relaxed);
+    LFPOOL_STORE(&group->admitted, visible, relaxed);
+    LFPOOL_STORE(&lfp_extras_of(first)->short_lived, masks.short_lived, relaxed);
     LFPOOL_STORE(&lfp_extras_of(first)->was_reset, 0, relaxed);
     /* A new object's timer counts as just set, so that advance admits it before it can expire. */
-    LFPOOL_STORE(&lfp_extras_of(first)->timer_set, lfp_has_timers(pool) ? masks.live & ~visible : 0,
-                 relaxed);
-    lfp_summarise(summary, first, visible, visible | masks.retired);
-    if (visible != taken)
+    LFPOOL_STORE(&lfp_extras_of(first)->timer_set, lfp_has_timers(pool) ? newborn : 0, relaxed);
+    lfp_summarise(summary, first, visible, visible);
+    if (newborn || masks.retired)
         lfp_note_change(first);
 }
 
@@ -211,7 +208,10 @@ static void load_header(lfpool *pool, const source *from)
     lfp_read_numbers(&clock, from->bytes + LFP_CLOCK_OFFSET, 1, sizeof clock);
     LFPOOL_STORE(&entities->clock, clock, relaxed);
     LFPOOL_STORE(&entities->epoch, fields[LFP_FIELD_EPOCH], relaxed);
-    LFPOOL_STORE(&entities->has_wrapped, fields[LFP_FIELD_FLAGS] != 0, relaxed);
+    uint32_t flags = fields[LFP_FIELD_FLAGS];
+    LFPOOL_STORE(&entities->has_wrapped, (flags & LFP_SNAPSHOT_HAS_WRAPPED) != 0, relaxed);
+    LFPOOL_STORE(&entities->wants_stripes, (flags & LFP_SNAPSHOT_WANTS_STRIPES) != 0, relaxed);
+    LFPOOL_STORE(&entities->is_striped, (flags & LFP_SNAPSHOT_IS_STRIPED) != 0, relaxed);
     LFPOOL_STORE(&entities->visible_end, from->census.groups * LFP_GROUP, relaxed);
     if (!lfp_has_timers(pool) && has_any_timer(from))
         LFPOOL_STORE(&entities->has_timers, true, relaxed);
@@ -234,6 +234,7 @@ static void load_snapshot(lfpool *pool, const source *from)
     lfp_forget_clear(pool);
     load_header(pool, from);
     reader next = {lfp_places_in(from->bytes, from->at), 0};
+    size_t visible = 0;
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
         lfp_span *span = lfp_span_of(view.first);
         size_t number = view.first.number / LFP_GROUP;
@@ -242,13 +243,15 @@ static void load_snapshot(lfpool *pool, const source *from)
             continue;
         lfp_summary summary = {0};
         for (size_t i = 0; i < view.groups; i++, number++) {
-            lfp_masks masks = {0, 0};
+            lfp_masks masks = {0, 0, 0};
             if (number < from->census.groups)
                 masks = lfp_read_masks(from->bytes, number);
             load_group(pool, lfp_group_in(view, i), masks, &next, &summary);
         }
         lfp_record_summary(span, summary);
+        visible += LFPOOL_LOAD(&span->count, relaxed);
     }
+    LFPOOL_STORE(&lfp_entities(pool)->visible_count, visible, relaxed);
     load_counts(pool, from->census.live + from->census.retired, next.built);
 }
 

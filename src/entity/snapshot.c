@@ -6,8 +6,8 @@
 #include "pack.h"
 #include "snapshot_format.h"
 
-/* Counts the pool's objects, and writes the masks of its first `room` groups to `masks`. */
-static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
+/* Counts the pool's objects, and writes the masks of its first `room` groups to `snapshot`. */
+static lfp_census take_census(const lfpool *pool, char *snapshot, size_t room)
 {
     lfp_census census = {0};
     for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
@@ -19,9 +19,9 @@ static lfp_census take_census(const lfpool *pool, char *masks, size_t room)
             lfp_slot first = lfp_group_in(view, i);
             uint64_t live = LFPOOL_LOAD(&lfp_group_of(first)->live, relaxed),
                      retired = lfp_retired_in(first) & ~live;
+            uint64_t visible = LFPOOL_LOAD(&lfp_group_of(first)->visible, relaxed);
             if (number < room)
-                lfp_write_numbers(masks + number * LFP_MASKS_SIZE, (uint64_t[]){live, retired}, 2,
-                                  sizeof live);
+                lfp_write_masks(snapshot, number, (lfp_masks){live, retired, retired & ~visible});
             census.groups = live | retired ? number + 1 : census.groups;
             census.live += lfp_count_bits(live);
             if (retired)
@@ -44,7 +44,9 @@ static void write_header(const lfpool *pool, lfp_census census, char *snapshot)
     const uint32_t fields[LFP_FIELDS] = {
         [LFP_FIELD_VERSION] = LFP_SNAPSHOT_VERSION,
         [LFP_FIELD_FLAGS] =
-            LFPOOL_LOAD(&entities->has_wrapped, relaxed) ? LFP_SNAPSHOT_HAS_WRAPPED : 0,
+            LFPOOL_LOAD(&entities->has_wrapped, relaxed) * LFP_SNAPSHOT_HAS_WRAPPED |
+            LFPOOL_LOAD(&entities->wants_stripes, relaxed) * LFP_SNAPSHOT_WANTS_STRIPES |
+            LFPOOL_LOAD(&entities->is_striped, relaxed) * LFP_SNAPSHOT_IS_STRIPED,
         [LFP_FIELD_OBJECT_SIZE] = (uint32_t)pool->config.object_size,
         [LFP_FIELD_ALIGNMENT] = (uint32_t)pool->slots.layout.alignment,
         [LFP_FIELD_EPOCH] = LFPOOL_LOAD(&entities->epoch, relaxed),
@@ -71,23 +73,6 @@ static void write_sections(const lfpool *pool, lfp_census census, char *snapshot
         lfp_pack(pool, &set, lfp_read_masks(snapshot, set.start.number / LFP_GROUP), &packed);
 }
 
-/* A snapshot does not say which retired objects were admitted, so a restored pool counts them all
- * towards `full`. This pool must then do so too. */
-static void count_short_lives_as_taken(const lfpool *pool)
-{
-    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
-        lfp_span *span = lfp_span_of(view.first);
-        for (size_t i = 0; lfp_is_busy(span) && i < view.groups; i++) {
-            lfp_slot first = lfp_group_in(view, i);
-            if ((LFPOOL_LOAD(&lfp_group_of(first)->admitted, relaxed) | lfp_retired_in(first)) ==
-                UINT64_MAX)
-                LFPOOL_STORE(&span->full,
-                             LFPOOL_LOAD(&span->full, relaxed) | lfp_bit(first.number / LFP_GROUP),
-                             relaxed);
-        }
-    }
-}
-
 lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)
 {
     lfpool_result result = lfp_check_snapshots(pool);
@@ -102,14 +87,12 @@ lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size)
     if (!buffer || lfp_sections_for(pool, census).end > size)
         return LFPOOL_BUFFER_TOO_SMALL;
     size_t room = census.groups;
-    census = take_census(pool, (char *)buffer + LFP_MASKS_OFFSET, room);
+    census = take_census(pool, buffer, room);
     if (census.groups > room || lfp_sections_for(pool, census).end > size)
         return LFPOOL_BUFFER_TOO_SMALL;
 
     write_header(pool, census, buffer);
     write_sections(pool, census, buffer);
-    if (census.retired)
-        count_short_lives_as_taken(pool);
     /* As a restore does, so that the calls which follow get the same slots after either. */
     lfp_entity_restart_search(pool, census.live + census.retired);
     return LFPOOL_OK;

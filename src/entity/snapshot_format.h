@@ -1,7 +1,7 @@
 /* Version 1 of the snapshot format. docs/snapshots.md describes it for users.
  *
  *   the header     64 bytes
- *   masks          for each group, two 64-bit masks: its live slots, and its retired ones
+ *   masks          for each group, two 64-bit masks: see lfp_masks
  *   generations    32 bits for each live object
  *   timers         64 bits for each live object, as timers.h stores them
  *   objects        object_size bytes for each live or retired object
@@ -16,7 +16,12 @@
 
 #define LFP_SNAPSHOT_MAGIC "lfpool\r\n" /* a transfer as text would change the line ending */
 #define LFP_SNAPSHOT_VERSION 1
-#define LFP_SNAPSHOT_HAS_WRAPPED 1U /* the only flag */
+
+/* The flags, which are those of lfp_entity_pool. */
+#define LFP_SNAPSHOT_HAS_WRAPPED 1U
+#define LFP_SNAPSHOT_WANTS_STRIPES 2U
+#define LFP_SNAPSHOT_IS_STRIPED 4U
+#define LFP_SNAPSHOT_FLAGS 7U
 
 /* After the magic's 8 bytes come these, 32 bits each, and then the clock's 64. */
 enum {
@@ -94,15 +99,24 @@ static inline void lfp_read_numbers(void *numbers, const char *from, size_t coun
     lfp_swap_if_big_endian(memcpy(numbers, from, count * size), count, size);
 }
 
+/* The second stored mask is `retired`, and the first is `live` and `short_lived` together. */
 typedef struct lfp_masks {
     uint64_t live, retired;
+    uint64_t short_lived; /* the retired objects that were never visible */
 } lfp_masks;
 
 static inline lfp_masks lfp_read_masks(const char *snapshot, size_t group)
 {
     uint64_t masks[2];
     lfp_read_numbers(masks, snapshot + LFP_MASKS_OFFSET + group * LFP_MASKS_SIZE, 2, sizeof *masks);
-    return (lfp_masks){masks[0], masks[1]};
+    return (lfp_masks){masks[0] & ~masks[1], masks[1], masks[0] & masks[1]};
+}
+
+static inline void lfp_write_masks(char *snapshot, size_t group, lfp_masks masks)
+{
+    const uint64_t stored[] = {masks.live | masks.short_lived, masks.retired};
+    lfp_write_numbers(snapshot + LFP_MASKS_OFFSET + group * LFP_MASKS_SIZE, stored, 2,
+                      sizeof *stored);
 }
 
 #endif
