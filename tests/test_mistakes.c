@@ -430,6 +430,11 @@ static void take_in_bulk(void)
     lfpool_acquire_n(pool, batch, BUDGET);
 }
 
+static void take_most_in_bulk(void)
+{
+    lfpool_acquire_n(pool, batch, BUDGET - BUDGET / 4);
+}
+
 static void reserve(void)
 {
     lfpool_reserve(pool, BUDGET);
@@ -442,6 +447,17 @@ TEST_EACH(cap_is_still_reached_after_construct_escapes, COUNT_OF(growing_calls) 
     open_with(_i % KINDS, CONFIG(.construct = escape_from_construct));
     escape_from(growing_calls[_i / KINDS], 600);
     require_whole_budget_but_one();
+}
+
+TEST(batch_loses_nothing_when_construct_escapes_while_another_cache_holds_free_objects)
+{
+    open_with(PLAIN, CONFIG(.construct = escape_from_construct));
+    lfpool_cache *other = lfpool_cache_create(pool);
+    ck_assert_int_eq(lfpool_cache_acquire_n(other, batch, BUDGET / 2), LFPOOL_OK);
+    lfpool_cache_release_n(other, batch, BUDGET / 2);
+    escape_from(take_most_in_bulk, BUDGET / 4 + 10);
+    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
+    lfpool_destroy(pool);
 }
 
 TEST_EACH(batch_loses_no_object_that_it_had_gathered_when_construct_escapes, KINDS)

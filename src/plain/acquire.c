@@ -130,15 +130,21 @@ void *lfp_plain_acquire(lfp_caller caller)
 
 /* ---- Batches ---- */
 
-static lfpool_result build_ahead(lfpool *pool, size_t count)
+static lfpool_result build_ahead(lfp_caller caller, size_t count)
 {
+    lfpool *pool = caller.pool;
+    uint64_t out_of_reach = 0; /* free, but in other caches */
     /* Relaxed: the counts are only a guide. */
     uint64_t in_use = LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
     for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));) {
         lfp_counts counts = lfp_plain_cache_counts(cache);
         in_use += counts.acquires - counts.releases;
+        out_of_reach += cache == caller.cache ? 0 : counts.cached;
     }
-    lfpool_result result = lfp_build_ahead(pool, in_use + count);
+    uint64_t wanted = in_use + count, limit = pool->slots.layout.limit;
+    if (wanted < limit)
+        wanted += out_of_reach < limit - wanted ? out_of_reach : limit - wanted;
+    lfpool_result result = lfp_build_ahead(pool, wanted);
     lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);
     return result;
 }
@@ -149,7 +155,7 @@ static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, 
     lfpool *pool = caller.pool;
     lfpool_result result = must_refuse(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
     if (result == LFPOOL_OK && pool->config.construct)
-        result = build_ahead(pool, count);
+        result = build_ahead(caller, count);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
     size_t got = popped;
     for (size_t found; result == LFPOOL_OK && got < count;) {

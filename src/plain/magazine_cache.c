@@ -210,7 +210,7 @@ void lfp_cache_resume(lfp_plain_cache *cache)
     lfpool *pool = cache->base.pool;
     uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
     if (!lfp_window_holds(&cache->window, balance))
-        lfp_window_move(pool, &lfp_plain(pool)->windows, &cache->window, balance);
+        lfp_window_move(&cache->base, &lfp_plain(pool)->windows, &cache->window, balance);
 
     lfp_magazine *magazine = loaded_of(cache);
     if (cache->back_off) {

@@ -2,6 +2,8 @@
  * must agree are in one word. */
 #include "peak.h"
 
+#include "../core/caches.h"
+
 #define WIDTH_BITS 28
 
 /* Wider would save nothing: a cache goes to the depot more often than this. */
@@ -85,21 +87,35 @@ static uint64_t top_for(const lfp_windows *all, const lfp_window *window, uint64
     return balance + (above < before ? above : before);
 }
 
-void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_t balance)
+/* A number that changes whenever another cache acquires. It reads every cache, so it is kept for a
+ * window that is stuck: the others may be busy within their windows, which the sums do not show. */
+static uint64_t activity_beside(const lfpool_cache *own)
+{
+    uint64_t sum = 0;
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(own->pool, cache));)
+        sum += cache == own ? 0 : LFPOOL_LOAD(&cache->head.popped, relaxed);
+    return sum;
+}
+
+void lfp_window_move(const lfpool_cache *cache, lfp_windows *all, lfp_window *window,
+                     uint64_t balance)
 {
     if (!window->width)
         LFPOOL_RMW(fetch_add, &all->count, 1, relaxed);
     lfp_prefetch(&all->sums);
     uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed);
     bool rose = (int64_t)(balance - window->top) > 0;
+    bool is_stuck = window->bursts == BURSTS_TO_INSIST && window->overlaps < OVERLAPS_TO_WIDEN;
+    uint64_t activity = is_stuck ? activity_beside(cache) : 0;
     if (window->last_rose && !rose)
-        note_burst(all, window, sums != window->sums_left);
+        note_burst(all, window, sums + activity != window->last_seen);
 
     /* The window moves a little past the balance, so that it comes to rest around a repeating
      * pattern; and further each time that the balance keeps its direction. */
     size_t step =
         rose == window->last_rose ? lfp_max((size_t)4 * window->step, FIRST_STEP) : FIRST_STEP;
     lfp_window moved;
+    uint64_t new_sums;
     do {
         moved = *window;
         moved.last_rose = rose;
@@ -107,10 +123,11 @@ void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_
                                         window->least_width);
         moved.step = (uint32_t)lfp_min(step, moved.width);
         moved.top = top_for(all, &moved, balance);
-        moved.sums_left = sums - sums_of(window) + sums_of(&moved);
-    } while (!LFPOOL_CAS(&all->sums, &sums, moved.sums_left, relaxed, relaxed));
+        new_sums = sums - sums_of(window) + sums_of(&moved);
+    } while (!LFPOOL_CAS(&all->sums, &sums, new_sums, relaxed, relaxed));
+    moved.last_seen = new_sums + activity;
     *window = moved;
-    record_peak(pool, all, moved.sums_left, moved.width - (size_t)(moved.top - balance));
+    record_peak(cache->pool, all, new_sums, moved.width - (size_t)(moved.top - balance));
 }
 
 void lfp_window_close(lfp_windows *all, lfp_window *window, uint64_t balance)

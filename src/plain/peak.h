@@ -33,7 +33,7 @@ typedef struct lfp_windows {
 /* Zeros are no window. */
 typedef struct lfp_window {
     uint64_t top;       /* a balance, modulo 2^64 */
-    uint64_t sums_left; /* as its last move left them */
+    uint64_t last_seen; /* differs at the next move if another cache has been busy meanwhile */
     uint32_t width;
     uint32_t step;        /* how far past the balance its last move took it */
     uint32_t least_width; /* which repeated bursts raise */
@@ -48,7 +48,8 @@ static inline bool lfp_window_holds(const lfp_window *window, uint64_t balance)
 }
 
 /* Moves a window to hold `balance`. An acquire calls it before its objects reach the user. */
-void lfp_window_move(lfpool *pool, lfp_windows *all, lfp_window *window, uint64_t balance);
+void lfp_window_move(const lfpool_cache *cache, lfp_windows *all, lfp_window *window,
+                     uint64_t balance);
 
 /* For a cache that goes out of use. */
 void lfp_window_close(lfp_windows *all, lfp_window *window, uint64_t balance);

@@ -124,7 +124,7 @@ static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t cou
         if (result != LFPOOL_EXHAUSTED)
             return result;
         cache->territory =
-            next_territory(pool, helping > LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
+            next_territory(pool, helping >= LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
         if (cache->territory.first == cache->territory.end)
             return LFPOOL_EXHAUSTED;
     }

@@ -88,8 +88,8 @@ void lfp_steal_all(lfpool *pool)
             count += begun[count].user != NULL;
         }
         /* Without a barrier trim is a sync point, and the user has ordered the owners' calls. */
-        if (count && lfp_os_barrier_prepare())
-            lfp_os_barrier();
+        if (count && lfp_os_barrier_prepare() && !lfp_os_barrier())
+            return;
         for (size_t i = 0; i < count; i++) {
             lfp_magazine_finish_revoke(begun[i]);
             lfp_spill_magazine(pool, begun[i].magazine);
