@@ -124,16 +124,22 @@ void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, s
                                 lfpool_stretch *found)
 {
     bool is_entities = lfp_is_entities(pool);
-    size_t end = found->part_end;
-    if (from == 0) {
-        lfp_range all = {0, lfp_slots_count(&pool->slots)};
-        lfp_range slots = is_entities ? lfp_slots_of_part(pool, part, parts) : all;
-        from = slots.first;
-        end = slots.end;
+    size_t range_end = found->range_end, end = lfp_slots_count(&pool->slots);
+    if (is_entities)
+        end = lfp_min(end, lfp_visible_end(pool));
+    if (is_entities && from == 0) {
+        lfp_entity_prefetch_spans(pool, end);
+        /* Decided once, so that a cursor which outlasts an advance keeps to its own slots. */
+        if (parts > 1 && !lfp_has_stripes(pool)) {
+            lfp_range range = lfp_range_of_part(pool, part, parts, end);
+            from = range.first;
+            end = range_end = range.end;
+        }
     }
-    *found = (lfpool_stretch){.end = LFP_NO_SLOT, .part_end = end};
-    /* A part that is one range has all of its slots. */
-    if (is_entities && !lfp_has_stripes(pool)) {
+    *found = (lfpool_stretch){.end = LFP_NO_SLOT, .range_end = range_end};
+    /* No other part has slots within the range, so it is searched as a whole pool would be. */
+    if (range_end) {
+        end = range_end;
         part = 0;
         parts = 1;
     }

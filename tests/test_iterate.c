@@ -143,6 +143,50 @@ static void visit_part(size_t part, void *pool)
         ++*visits;
 }
 
+static size_t visit_the_rest(lfpool_cursor cursor)
+{
+    size_t visited = 0;
+    for (int *visits; (visits = lfpool_next(&cursor)); visited++)
+        ++*visits;
+    return visited;
+}
+
+TEST(parts_of_a_large_entity_pool_are_equal_however_the_holes_lie)
+{
+    enum { JOBS = 7, LIVE = MANY / 2 + MANY / 20 };
+    lfpool *pool = make_entities(GROWING, tallies);
+    void **objects = take(pool, MANY);
+    for (size_t i = 0; i < MANY / 2; i++)
+        if (i % 10)
+            lfpool_release(pool, objects[i]);
+    lfpool_advance(pool, 1);
+    for (size_t part = 0; part < JOBS; part++) {
+        size_t visited = visit_the_rest(lfpool_iterate(pool, part, JOBS));
+        ck_assert_uint_ge(visited, LIVE / JOBS - 64);
+        ck_assert_uint_le(visited, LIVE / JOBS + 64);
+    }
+    lfpool_destroy(pool);
+}
+
+/* At 2,048 objects, parts stop being stripes and become ranges. */
+TEST(late_cursor_keeps_to_its_part_when_the_pool_is_shared_out_anew)
+{
+    enum { JOBS = 4, SMALL = 2000 };
+    lfpool *pool = make_entities(GROWING, tallies);
+    void **objects = take(pool, SMALL);
+    lfpool_advance(pool, 1);
+    lfpool_cursor late = lfpool_iterate(pool, 0, JOBS);
+    ++*(int *)lfpool_next(&late);
+    for (size_t part = 1; part < JOBS; part++)
+        visit_the_rest(lfpool_iterate(pool, part, JOBS));
+    take(pool, 100);
+    lfpool_advance(pool, 1);
+    visit_the_rest(late);
+    for (size_t i = 0; i < SMALL; i++)
+        ck_assert_int_eq(*(int *)objects[i], 1);
+    lfpool_destroy(pool);
+}
+
 TEST_EACH(parts_may_run_in_parallel, VARIANTS)
 {
     lfpool *pool = make_pool(of_variant(_i, tallies));

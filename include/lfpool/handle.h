@@ -28,8 +28,8 @@ LFPOOL_API void *lfpool_resolve(lfpool *pool, lfpool_handle handle);
  * calls exactly one returns LFPOOL_OK. The others return LFPOOL_NOT_LIVE, which is not misuse. */
 LFPOOL_API lfpool_result lfpool_retire(lfpool *pool, lfpool_handle handle);
 
-/* Sets the object's one timer to `ticks` from now, or cancels it with LFPOOL_NEVER. Deadlines, and
- * the clock, saturate. */
+/* Sets the object's one timer to `ticks` from now, or cancels it with LFPOOL_NEVER. The clock stops
+ * at 2^64 - 1, and deadlines at one tick less. */
 LFPOOL_API lfpool_result lfpool_release_after(lfpool *pool, lfpool_handle handle, uint64_t ticks);
 
 /* The ticks until the object's timer is due: LFPOOL_NEVER if it has none, and 0 if the handle is

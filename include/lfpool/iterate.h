@@ -45,7 +45,7 @@ LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
 {
     while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride))) {
         lfpool_stretch found;
-        found.part_end = cursor->stretch.part_end;
+        found.range_end = cursor->stretch.range_end;
         lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts, cursor->stretch.end,
                                    &found);
         cursor->stretch = found;

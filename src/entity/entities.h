@@ -78,7 +78,7 @@ typedef struct lfp_entity_pool {
     _Atomic(size_t) visible_end; /* no slot from here on is visible */
     _Atomic(size_t) visible_count;
     atomic_bool wants_stripes; /* lfpool_acquire_in has been used: see shares.h */
-    atomic_bool is_striped;    /* it had been when the last advance ended */
+    atomic_bool is_striped;    /* what wants_stripes was when the last advance ended */
     atomic_bool has_wrapped;   /* the epoch has, so a generation no longer tells an object's age */
     atomic_bool has_timers;    /* one has been set; until then their memory is not touched */
     bool uses_marks;           /* see marks.c */
@@ -214,7 +214,7 @@ static inline void lfp_prefetch_bytes(const void *start, size_t size)
 /* A span's masks for some of its groups, as a sync point gathers them. */
 typedef struct lfp_summary {
     uint64_t groups, occupied, dense, full;
-    size_t gain; /* in visible objects, modulo the word size */
+    size_t gain; /* in visible objects; a loss wraps around */
 } lfp_summary;
 
 /* Adds the group that starts at `first`. It is dense if it has three holes at most. */

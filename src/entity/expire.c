@@ -78,14 +78,23 @@ static inline void expire_slot(lfpool *pool, lfp_slot slot, uint64_t least)
 {
     lfp_entity entity = lfp_entity_in(slot);
     if (LFPOOL_UNLIKELY(!entity.generation)) {
-        /* A late job may be halfway through the birth. Relaxed: if so, it is marked already. */
+        /* A late job may be halfway through the birth, so the next advance must look again.
+         * Relaxed: a birth that this load misses marks its own timer. */
         if (LFPOOL_LOAD(&lfp_group_of(slot)->live, relaxed) & lfp_bit(slot.number))
             lfp_mark_timer(slot);
         return;
     }
-    /* The timer is read again, as the one that was due may have been an earlier object's. */
-    if (LFPOOL_LOAD(lfp_timer_of(slot), relaxed) < least)
+    /* The timer is read again, as the one that was due may have been an earlier object's.
+     * Acquire: pairs with the release in store_timer(). */
+    if (LFPOOL_LOAD(lfp_timer_of(slot), acquire) < least)
         return;
+    /* A late job may have stored this timer and not yet marked it. Its mark would then spare the
+     * object, and the hook would run twice. Acquire: pairs with the release in lfp_set_timer(). */
+    if (pool->config.expire &&
+        lfp_pins_in(LFPOOL_LOAD(&lfp_extras_of(slot)->timer_pins, acquire))) {
+        lfp_mark_timer(slot);
+        return;
+    }
     if (pool->config.expire && !is_timer_set(slot)) {
         lfp_entities(pool)->expiring = lfp_handle_for(pool, entity);
         pool->config.expire(lfp_object_at(&pool->slots, lfp_slot_at(&pool->slots, slot.number)),

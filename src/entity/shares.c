@@ -25,24 +25,21 @@ static size_t slot_after(const lfpool *pool, tally *walk, size_t count, size_t e
     return lfp_min(lfp_group_in(walk->span, group).number, end);
 }
 
-lfp_range lfp_slots_of_part(const lfpool *pool, size_t part, size_t parts)
+void lfp_entity_prefetch_spans(const lfpool *pool, size_t end)
 {
-    const lfp_entity_pool *entities = lfp_entities(pool);
-    size_t end =
-        lfp_min(LFPOOL_LOAD(&entities->visible_end, relaxed), lfp_slots_count(&pool->slots));
-    /* Advance has just written the spans, on its own core, and each would be a miss of its own. */
     lfp_span_view view = {0};
     for (size_t left = 32; left && lfp_next_span(pool, &view) && view.first.number < end; left--) {
         lfp_prefetch_to_read(lfp_span_of(view.first));
         lfp_prefetch_to_read(lfp_count_of(view.first));
     }
-    if (parts == 1 || !end || lfp_has_stripes(pool))
-        return (lfp_range){0, part < parts ? end : 0};
+}
 
+lfp_range lfp_range_of_part(const lfpool *pool, size_t part, size_t parts, size_t end)
+{
     parts = lfp_min(parts, LFP_MOST_PARTS);
-    if (part >= parts)
+    if (part >= parts || !end)
         return (lfp_range){0, 0};
-    uint64_t total = LFPOOL_LOAD(&entities->visible_count, relaxed);
+    uint64_t total = LFPOOL_LOAD(&lfp_entities(pool)->visible_count, relaxed);
     tally walk = {lfp_span_at(pool, 0), 0};
     size_t first = slot_after(pool, &walk, (size_t)(total * part / parts), end);
     if (part + 1 < parts)

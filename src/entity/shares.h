@@ -22,7 +22,17 @@ static inline bool lfp_has_stripes(const lfpool *pool)
            LFPOOL_LOAD(&entities->visible_count, relaxed) < LFP_LEAST_FOR_RANGES;
 }
 
-/* The slots in which a part's objects lie: its own range, or with stripes, all that are visible. */
-lfp_range lfp_slots_of_part(const lfpool *pool, size_t part, size_t parts);
+/* No slot from here on is visible. */
+static inline size_t lfp_visible_end(const lfpool *pool)
+{
+    return LFPOOL_LOAD(&lfp_entities(pool)->visible_end, relaxed);
+}
+
+/* For a new cursor. Advance has just written the spans on another core, and without this each
+ * would be a cache miss of its own. */
+void lfp_entity_prefetch_spans(const lfpool *pool, size_t end);
+
+/* A part's range in a pool that has no stripes, and whose visible slots lie below `end`. */
+lfp_range lfp_range_of_part(const lfpool *pool, size_t part, size_t parts, size_t end);
 
 #endif

@@ -9,9 +9,9 @@ static inline void note_timers(lfpool *pool)
 
 LFPOOL_DETAIL void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks)
 {
-    /* Relaxed: the mark publishes it. */
+    /* Release: pairs with the acquire in expire_slot(), which then sees the setter's pin. */
     LFPOOL_STORE(lfp_timer_of(slot), ticks == LFPOOL_NEVER ? 0 : lfp_timer_in(pool, ticks),
-                 relaxed);
+                 release);
     lfp_mark_timer(slot);
 }
 
@@ -38,8 +38,8 @@ bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ti
      * and in retire_unless_set(), which then sees the mark. Acquire: pairs with the release there,
      * so an expiry that is over is seen. */
     uint64_t before = LFPOOL_RMW(fetch_add, pins, LFP_PIN_ENDED - 1, acq_rel);
-    /* If advance has decided, this finishes its work, so that the object has gone when it returns.
-     */
+    /* If advance has already chosen to retire this object, this does so for it. The new timer came
+     * too late, and the caller must not be told that it was set. */
     if (LFPOOL_UNLIKELY(before % LFP_PIN_ENDED - lfp_pins_in(before) == lfp_expiring_field(slot)))
         lfp_retire((lfp_entity){slot, generation});
     return is_live && LFPOOL_LOAD(lfp_generation_of(slot), relaxed) == generation;

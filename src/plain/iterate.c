@@ -32,7 +32,6 @@ bool lfp_plain_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch 
         *found = (lfpool_stretch){
             .group_objects = (uintptr_t)lfp_object_at(&pool->slots, set.start),
             .end = next,
-            .part_end = found->part_end,
             .group = &no_masks,
             .unvisited = live,
             .key = pool->key,

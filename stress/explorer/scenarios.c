@@ -173,6 +173,8 @@ const scenario scenarios[] = {
      LATE, .initial = 1},
     {"late-timer-next-door", 2, {"get2 handle soon handle | later", "| advance"},
      LATE, .initial = 2, .has_hooks = true},
+    {"late-timer-beside-a-due-one", 4, {"get2 handle soon handle | soon", "| advance"},
+     LATE, .initial = 2, .has_hooks = true},
     {"late-timer-and-reuse", 3, {"get handle | soon", "open | retire advance get"},
      LATE, .initial = 1, .cap = 1},
     {"late-timer-on-old-object", 4, {"get handle advance | soon", "open | retire advance get"},

@@ -14,7 +14,7 @@ plant 'a pop takes a lock' aba \
      LFPOOL_STORE(&lock, 0, release); lfp_link *node = lfp_array_at'
 
 plant 'a thief runs no barrier' steal-from-pop \
-    src/plain/steal.c '!lfp_os_barrier()' 'false'
+    src/plain/steal.c 'if (!lfp_os_barrier())' 'if (false)'
 plant 'a thief leaves the bounds open' steal-from-pop \
     src/plain/magazine.c 'close_bounds(user);' ';'
 plant 'a magazine has no version' steal-without-barrier \

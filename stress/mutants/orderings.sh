@@ -24,6 +24,7 @@ caught_by late-spawn-with-hooks 'fall_quiet:*live (acquire)' 'give_birth:*(acqui
 caught_by late-short-life-unseen '*short_lived'
 caught_by late-spawn-is-met 'free_dead:*' 'give_birth:*(release)'
 caught_by late-timer-replaced 'lfp_set_timer:*pins*' 'retire_unless_set:*'
+caught_by late-timer-beside-a-due-one 'store_timer:*' 'expire_slot:*'
 caught_by late-timer-and-reuse 'lfp_retire: cas*' 'lfp_set_timer: cas*' 'let_go:*'
 caught_by late-timer-on-old-object 'has_extras:*'
 caught_by late-mark '*marks_of*'
