@@ -102,7 +102,7 @@ static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
         LFPOOL_STORE(&entities->epoch, LFP_FIRST_EPOCH, relaxed);
     } else {
         pool->key = lfp_make_key(random, membership.prefab);
-        lfp_plain(pool)->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();
+        pool->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();
         char *magazines =
             buffer ? buffer + lfp_block_size(layout, (lfp_range){0, layout->limit}) : NULL;
         lfp_depot_init(&lfp_plain(pool)->depot, layout, heap, magazines);
@@ -187,7 +187,7 @@ static size_t trim_pool(lfpool *pool)
     lfp_reap(pool, lfp_cache_flush);
     lfp_steal_all(pool);
     /* So that growth fills the holes that this makes. Relaxed: a hint. */
-    LFPOOL_STORE(&lfp_plain(pool)->frontier, 0, relaxed);
+    LFPOOL_STORE(&pool->slots.frontier, 0, relaxed);
     return lfp_trim_slots(pool) + lfp_depot_trim(&lfp_plain(pool)->depot);
 }
 

@@ -42,14 +42,13 @@ struct lfpool {
     lfpool_head head;
 
     /* Constant after create. */
-    lfpool_config config;            /* with the defaults filled in, and the pool's own copies */
-    size_t size;                     /* of its allocation, which ends with those copies */
-    uint64_t key;                    /* see detail/fast_path.h */
-    lfp_threads *threads;            /* of the copy of the library that made it */
-    lfpool_cache_head *empty_bucket; /* that copy's too */
+    lfpool_config config; /* with the defaults filled in, and the pool's own copies */
+    uint64_t key;         /* see detail/fast_path.h */
+    lfp_threads *threads; /* of the copy of the library that made it */
     bool is_capped;
-    bool is_watched;  /* by a sanitizer */
-    bool must_reveal; /* see lfp_annotate_needs_reveal() */
+    bool has_fast_path; /* plain pools have, unless a cap needs a barrier that the system lacks */
+    bool is_watched;    /* by a sanitizer */
+    bool must_reveal;   /* see lfp_annotate_needs_reveal() */
 
     lfp_clearing clearing;
 
@@ -59,6 +58,7 @@ struct lfpool {
     _Atomic(lfpool_cache *) first_cache, last_cache;
     _Atomic(size_t) vacant_explicit; /* how many explicit caches are destroyed */
     _Atomic(uint32_t) explicit_made;
+    atomic_bool has_warned;     /* of a misuse */
     _Atomic(size_t) exits_seen; /* see lfp_reap() */
     _Atomic(ptrdiff_t) trims;   /* that are running, or negative during a restore */
 
@@ -68,7 +68,10 @@ struct lfpool {
     _Atomic(size_t) peak;
     lfpool_word acquires, releases; /* those that no cache counts */
     lfpool_word failures, refusals, growths;
-    atomic_bool has_warned;
+
+    /* Constant too, but seldom read, so they fill up the last line. */
+    size_t size; /* of its allocation, which ends with its copies of the prototype and the name */
+    lfpool_cache_head *empty_bucket; /* of the copy of the library that made it */
 };
 
 /* Where a call began: at a cache, or at a pool in which the thread has none yet. */

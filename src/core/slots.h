@@ -26,6 +26,7 @@ typedef struct lfp_slots {
     /* Tagged pointers: no slot below one is both unclaimed and wanted. Giving slots back advances
      * the tag, so a search that began before then cannot raise the pointer past them. */
     _Alignas(LFP_LINE) lfpool_word search_from[LFP_KINDS_WANTED];
+    _Atomic(size_t) frontier; /* where a plain pool's next cache grows: see plain/refill.c */
 } lfp_slots;
 
 /* A slot, with its block. */

@@ -215,7 +215,7 @@ void lfp_cache_resume(lfp_plain_cache *cache)
     lfp_magazine *magazine = loaded_of(cache);
     if (cache->back_off) {
         cache->back_off--;
-    } else if (magazine && lfp_plain(pool)->has_fast_path && !lfp_is_clearing(pool)) {
+    } else if (magazine && pool->has_fast_path && !lfp_is_clearing(pool)) {
         size_t pops = (size_t)(cache->window.top - balance);
         lfp_leeway leeway = {pops, cache->window.width - pops, !lfp_needs_preparing(pool)};
         lfpool_cache_head *head = &cache->base.head;

@@ -16,8 +16,6 @@
 
 typedef struct lfp_plain_pool {
     lfpool base;
-    bool has_fast_path;       /* false if the cap must be exact, and the system has no barrier */
-    _Atomic(size_t) frontier; /* where the next cache grows: see refill.c */
     lfp_windows windows;
     lfp_depot depot;
 } lfp_plain_pool;

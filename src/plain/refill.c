@@ -98,7 +98,7 @@ static lfpool_result gather_lowest(lfpool *pool, lfp_wanted wanted, lfp_plain_ca
 static lfp_range next_territory(lfpool *pool, size_t count)
 {
     /* Relaxed: a hint. */
-    _Atomic(size_t) *frontier = &lfp_plain(pool)->frontier;
+    _Atomic(size_t) *frontier = &pool->slots.frontier;
     size_t limit = pool->slots.layout.limit, seen = LFPOOL_LOAD(frontier, relaxed);
     size_t lowest = lfp_index_of(lfp_search_start(&pool->slots, LFP_ANY_SLOTS));
     lfp_range range;

@@ -22,7 +22,7 @@ plant 'a magazine has no version' steal-without-barrier \
 plant 'entries that raced a thief are not handed back' steal-from-push \
     src/plain/magazine_cache.c '= handback.kept' '= handback.count'
 plant 'a magazine is private though there is no barrier' steal-without-barrier \
-    src/plain/magazine_cache.c 'lfp_plain(pool)->has_fast_path' 'true'
+    src/plain/magazine_cache.c 'pool->has_fast_path' 'true'
 plant 'a bulk pop ignores the floor' steal-in-bulk \
     src/plain/acquire.c 'lowest >= LFPOOL_LOAD(&head->library_floor, relaxed)' 'true'
 plant 'a failed batch keeps its objects' steal-in-bulk \
