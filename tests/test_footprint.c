@@ -174,6 +174,16 @@ TEST_EACH(hundred_thousand_small_pools_work_and_an_idle_one_costs_under_4_kib, K
     destroy_pools(pools);
 }
 
+TEST_EACH(idle_pool_costs_under_4_kib_after_a_thread_has_used_it, KINDS)
+{
+    enum { POOLS = 50000 };
+    size_t before = resident_bytes();
+    struct pools pools = make_pools(POOLS, of_kind(_i, CONFIG(.object_size = 64)));
+    use_one_object_of_each(0, &pools);
+    ck_assert_uint_lt(resident_bytes(), before + 4 * KIB * POOLS);
+    destroy_pools(pools);
+}
+
 static bool refuse_to_construct(void *object, void *context)
 {
     (void)object;
