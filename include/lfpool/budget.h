@@ -21,9 +21,10 @@ LFPOOL_API size_t lfpool_clear(lfpool *pool);
 
 /* Destructs free slots, down to initial_objects, and gives their pages back to the system. Returns
  * the bytes that this freed, which are 0 for a pool in the caller's buffer.
- * Threads: any, so a background thread may call it. It holds a few free slots at a time, so an
- * acquire beside it may fail just short of the cap, and an entity may get another slot than in the
- * last run. On a system without a process-wide barrier, a plain pool's trim is a sync point. */
+ * Threads: any, so a background thread may call it. It claims free slots as it works, under a cap
+ * up to 1/32 of them at a time, so an acquire beside it may fail just short of the cap, and an
+ * entity may get another slot than in the last run. On a system without a process-wide barrier, a
+ * plain pool's trim is a sync point. */
 LFPOOL_API size_t lfpool_trim(lfpool *pool);
 
 LFPOOL_END_DECLS

@@ -1,7 +1,7 @@
 /* Entity pools: handles, timers, and the sync point at which births and deaths take effect.
  *
- * An entity keeps its slot and its bytes until the next lfpool_advance, whoever ends its life. Any
- * 64-bit value is safe to pass as a handle, and one from another pool does not resolve.
+ * A retired entity keeps its slot and its bytes until the next lfpool_advance, clear or restore.
+ * Any 64-bit value is safe to pass as a handle, and one from another pool does not resolve.
  *
  * On a plain pool these calls fail as misuse, with LFPOOL_NOT_ENTITIES; lfpool_advance does
  * nothing. Threads: any. A call that overlaps lfpool_advance by mistake takes effect in that

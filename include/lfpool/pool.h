@@ -17,8 +17,8 @@ typedef struct lfpool lfpool;
 #define LFPOOL_NONE SIZE_MAX
 
 /* Zero means the default, in every field. Hooks run concurrently, on the calling threads. Any hook
- * may use other pools; activate, reset and expire may use their own too, sync points aside, and
- * only they may move their fiber to another thread. */
+ * may use other pools; activate, reset and expire may also call their own pool, except for its sync
+ * points. Only these three may move their fiber to another thread. */
 typedef struct lfpool_config {
     const char *name;   /* copied */
     size_t object_size; /* required: 1 byte to 1 GiB */
@@ -63,7 +63,8 @@ LFPOOL_API lfpool_result lfpool_acquire_n(lfpool *pool, void **out, size_t count
 /* Releases every good entry, and returns the first error. */
 LFPOOL_API lfpool_result lfpool_release_n(lfpool *pool, void *const *objects, size_t count);
 
-/* The slow paths. An explicit cache passes no pool, and a thread that has no cache yet passes none.
+/* The slow paths. `pool` is NULL for an explicit cache. `cache` is NULL for a thread that has no
+ * cache yet.
  */
 LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool);
 LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
@@ -81,8 +82,8 @@ LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
 }
 
 /* Gives an object back, and never fails for lack of memory. NULL is allowed. In an entity pool it
- * is lfpool_retire. Any other address is refused: that changes nothing, is counted, and calls
- * on_misuse. */
+ * is lfpool_retire. Any other address is refused, counted and reported as misuse. But an entity
+ * that is retired and not yet freed only gives LFPOOL_NOT_LIVE. */
 LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
 {
     lfpool_cache_head *cache = lfpool_own_cache(pool);

@@ -20,9 +20,10 @@ LFPOOL_API size_t lfpool_snapshot_size(const lfpool *pool);
 LFPOOL_API lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size);
 
 /* Replaces the pool's contents with a snapshot of any entity pool of the same object size and
- * alignment. Handles then name what they named when it was taken. The same calls then repeat the
- * past, if each new object's bytes are all set: a slot keeps its old ones. Bytes after the
- * snapshot's end are ignored. On failure the result names the cause, and the pool is unchanged. */
+ * alignment. Handles then name what they named when it was taken. Repeating the same calls then
+ * gives the same results, if you set every byte of each new object: without a prototype, a reused
+ * slot still holds old bytes. Bytes after the snapshot's end are ignored. On failure the result
+ * names the cause, and the pool is unchanged. */
 LFPOOL_API lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size);
 
 LFPOOL_END_DECLS

@@ -22,7 +22,7 @@ struct lfpool_cache {
     lfpool_cache_head head;
     bool is_explicit;
     bool is_entities;
-    uint32_t prototype_size; /* 0 unless copying it is all that an acquire adds to a pop */
+    uint32_t prototype_size; /* 0 unless an acquire only pops and copies the prototype */
     const void *prototype;
     lfpool *pool;
     _Atomic(uint32_t) id;
@@ -64,7 +64,7 @@ struct lfpool {
 
     /* Statistics. */
     _Atomic(size_t) total;      /* built slots */
-    _Atomic(size_t) most_built; /* before any trim */
+    _Atomic(size_t) most_built; /* the highest total that a trim has lowered; 0 until then */
     _Atomic(size_t) peak;
     lfpool_word acquires, releases; /* those that no cache counts */
     lfpool_word failures, refusals, growths;

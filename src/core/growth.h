@@ -35,7 +35,7 @@ static inline lfpool_result lfp_check_batch(lfpool *pool, size_t count)
 /* Builds the lowest unbuilt slots until the pool has `total`, and leaves them unclaimed. */
 lfpool_result lfp_reserve(lfpool *pool, size_t total);
 
-/* Builds the slots that a batch will need, so that `in_use` objects can be. If construct never
+/* Builds slots until the pool has `in_use`, before a batch takes any. If construct never
  * returned in the middle of the batch, the objects gathered so far would be lost. */
 lfpool_result lfp_build_ahead(lfpool *pool, uint64_t in_use);
 

@@ -10,7 +10,7 @@
 
 #include "table.h"
 
-#define LFP_ROW 16    /* timers: see entity/timers.h */
+#define LFP_ROW 16    /* timers: see entity/expire.h */
 #define LFP_GROUP 64  /* slots */
 #define LFP_SPAN 4096 /* slots, at most */
 

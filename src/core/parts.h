@@ -19,8 +19,9 @@
 static inline size_t lfp_stripe_groups(size_t nth, size_t parts)
 {
     size_t before = (size_t)1 << lfp_highest_bit(nth | 1);
-    /* A quarter of what the part has before; less once that is a span; more while a whole round is
-     * only a few hundred slots. */
+    /* A stripe is a quarter of the groups that the part has before it, which keeps the shares even.
+     * That fraction falls once a stripe is a whole span, and rises while a round is only a few
+     * hundred slots. */
     size_t groups = lfp_min(before / 4, lfp_max(before / 32, LFP_SPAN / LFP_GROUP));
     return lfp_max(groups, lfp_min(before, parts <= 2 ? 4 : parts <= 4 ? 2 : 1));
 }

@@ -160,8 +160,8 @@ static inline bool lfp_unclaim(const lfp_slots *slots, lfp_slot_set set)
 /* Has searches start again, from `slot` or lower. */
 void lfp_slots_rewind(lfp_slots *slots, size_t slot);
 
-/* Advances the tags, though no slot was given back. A call that gives some back only at times ends
- * with this, so that the slots which entities get next do not depend on whether it did. */
+/* Advances the tags, though no slot was given back. Trim and reserve may or may not give slots
+ * back. They always call this, so that later entities get the same slots either way. */
 static inline void lfp_slots_drop_hints(lfp_slots *slots)
 {
     lfp_slots_rewind(slots, LFP_NO_SLOT);

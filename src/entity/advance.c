@@ -64,9 +64,10 @@ static void fall_quiet(lfp_span_view view)
 {
     set_activity(view, LFP_QUIET);
     lfpool_group *groups = lfp_group_of(view.first);
-    /* Writes, though they change nothing. Release: pairs with the acquire of each worker's change,
-     * so either that is seen below, or the worker sees the span quiet. Acquire: pairs with the
-     * release in lfp_retire(), so `short_lived` is seen too. */
+    /* Adding 0 makes these read-modify-writes, which orders them against each worker's. Release:
+     * pairs with the acquire of each worker's change, so either that is seen below, or the worker
+     * sees the span quiet. Acquire: pairs with the release in lfp_retire(), so `short_lived` is
+     * seen too. */
     for (size_t i = 0; i < view.groups; i++) {
         LFPOOL_RMW(fetch_add, &groups[i].live, 0, acq_rel);
         LFPOOL_RMW(fetch_add, &lfp_extras_of(view.first)[i].timer_set, 0, release);

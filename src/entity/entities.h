@@ -2,9 +2,10 @@
  *
  * Nothing lies between the objects. Each slot has a generation on the side: 0 unless its object is
  * live, and otherwise the epoch in which that object was born. The epoch counts down from
- * LFP_FIRST_EPOCH, by one at each advance, which makes the test in detail/stretch.h a single one.
- * Only advance frees a slot, and it moves the epoch on first, so a slot's next object has another
- * generation, and a free slot need remember nothing. A handle is a slot and a generation.
+ * LFP_FIRST_EPOCH, by one at each advance, so one comparison, generation > epoch, skips both the
+ * holes and this frame's new objects (detail/stretch.h). Only a sync point frees a slot, and it
+ * moves the epoch on first, so a slot's next object has another generation, and a free slot need
+ * remember nothing. A handle is a slot and a generation.
  *
  * Each group of 64 slots has these masks. They pass between the workers' cores and advance's in
  * every frame, so those that most frames write are kept together (lfpool_group):
@@ -15,8 +16,8 @@
  *   visible    set by advance: the objects that were live when it ended
  *
  * Workers change their masks only by atomic read-modify-writes, and advance acts only on the bits
- * that it has seen. So a job that overlaps advance by mistake breaks nothing: what advance misses
- * stays in the masks for the next one. */
+ * that it has seen. So a late job, one that overlaps advance by mistake, breaks nothing: what
+ * advance misses stays in the masks for the next one. */
 #ifndef LFP_ENTITIES_H
 #define LFP_ENTITIES_H
 
@@ -30,7 +31,7 @@
 typedef struct lfp_group_extras {
     lfpool_word short_lived;           /* retired before any advance had admitted it */
     lfpool_word was_reset;             /* retired, and advance has called its reset hook */
-    lfpool_word timer_set, timer_pins; /* see timers.c */
+    lfpool_word timer_set, timer_pins; /* see timers.h */
 } lfp_group_extras;
 
 /* Whether advance must look at a span. A worker's change makes it busy, and it stays busy while it
@@ -52,7 +53,7 @@ typedef struct lfp_span {
     _Atomic(uint16_t) count; /* of its visible objects */
     _Atomic(uint8_t) activity;
 
-    uint64_t next_timer;      /* see timers.h */
+    uint64_t next_timer;      /* its earliest: see expire.h */
     uint32_t due_children[2]; /* see expire.c */
 } lfp_span;
 

@@ -117,7 +117,8 @@ LFPOOL_DETAIL timer_scan scan_timers(const lfpool_word *timers, size_t count, ui
     uint64_t waiting = 0, greatest = 0 - least;
     LFP_UNROLL
     for (size_t i = count; i--;) {
-        /* The timers that are not due wrap around, to above all that are. */
+        /* timer - least wraps for a timer that is not due, so the maximum is the earliest of those.
+         */
         uint64_t timer = LFPOOL_LOAD(&timers[i], relaxed);
         waiting = 2 * waiting + (timer < least);
         greatest = greater_of(greatest, timer - least);

@@ -65,7 +65,8 @@ static void count_acquires(lfpool *pool, lfp_plain_cache *cache, uint64_t count)
         lfp_add_shared(&pool->acquires, count);
         return;
     }
-    /* `popped` is the count of acquires too. While the cache is paused it is nothing else. */
+    /* The stats read acquires from `popped`. It locates no entry while the cache is paused, so it
+     * is safe to add to. */
     lfp_add_owned(&cache->base.head.popped, count * sizeof(lfpool_entry));
     lfp_add_owned(&cache->balance, count);
 }
@@ -117,7 +118,8 @@ static LFP_NOINLINE void *acquire_slowly(lfp_caller caller)
 
 void *lfp_plain_acquire(lfp_caller caller)
 {
-    /* Where the inline floor is closed only because objects must be prepared, the pop stands. */
+    /* Where objects need preparing (a prototype, activate or a sanitizer), the inline pop always
+     * fails. Try to finish it against library_floor. */
     lfpool_cache *cache = caller.cache;
     void *object;
     if (!cache || !lfpool_finish_pop(&cache->head, lfp_cache_top(&cache->head),

@@ -1,8 +1,8 @@
 /* The depot: the magazines that no cache holds, on Treiber stacks. One CAS moves a whole magazine.
  *
- * Magazines come in size classes, each twice the last. A release may not call the system, so memory
- * for them is provided as slots and caches are added, and costs nothing until it is used. If it
- * runs out all the same, a released object's slot is simply unclaimed. */
+ * Magazines come in size classes, each twice the last. A release must not fail for lack of memory,
+ * so memory for them is provided as slots and caches are added, and costs nothing until it is used.
+ * If it runs out all the same, a released object's slot is simply unclaimed. */
 #ifndef LFP_DEPOT_H
 #define LFP_DEPOT_H
 

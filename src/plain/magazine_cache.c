@@ -53,7 +53,7 @@ static size_t next_helping(lfp_plain_cache *cache)
 {
     lfp_plain_pool *plain = lfp_plain(cache->base.pool);
     size_t helping = cache->appetite;
-    /* The window comes first, as the share is on a cache line that other threads write. */
+    /* Test the width first, as lfp_fair_share() reads a cache line that other threads write. */
     if (helping > cache->window.width)
         helping = lfp_min(helping, lfp_max(cache->window.width,
                                            LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows)));

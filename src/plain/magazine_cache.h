@@ -25,8 +25,10 @@ typedef struct lfp_plain_pool {
 typedef struct lfp_plain_cache {
     lfpool_cache base;
     _Atomic(lfp_magazine *) loaded, spare;
-    lfpool_word origin;  /* the address of the private magazine's entries, or 0 while paused */
-    lfpool_word balance; /* acquires less releases, while paused; otherwise plus the loaded count */
+    lfpool_word origin; /* the address of the private magazine's entries, or 0 while paused */
+    /* While paused, acquires less releases. Otherwise that plus the loaded magazine's count, a sum
+     * that the fast path leaves unchanged. */
+    lfpool_word balance;
     lfp_window window;
     lfp_range territory; /* where it grows */
     size_t appetite;     /* 0 until the cache is first used */
@@ -91,6 +93,6 @@ void lfp_spill(lfpool *pool, void *const *objects, size_t count);
 void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine);
 
 /* Gives back all that the cache holds. It is an lfp_flush. */
-void lfp_cache_flush(lfpool_cache *cache);
+void lfp_cache_flush(lfpool_cache *base);
 
 #endif

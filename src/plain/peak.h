@@ -27,7 +27,7 @@ typedef struct lfp_windows {
     _Alignas(LFP_LINE) lfpool_word sums; /* of the tops, in the high bits, and of the widths */
     _Atomic(size_t) count;
     _Atomic(size_t) proven_peak;
-    atomic_bool any_has_widened; /* which leaves the others no width to share */
+    atomic_bool any_has_widened; /* past its share, so all later bursts count as overlaps */
 } lfp_windows;
 
 /* Zeros are no window. */

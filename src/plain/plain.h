@@ -23,6 +23,6 @@ void lfp_plain_finish_clear(lfpool *pool);
 /* Finds the first live objects in a range of existing slots. False if there are none. */
 bool lfp_plain_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
 
-lfp_counts lfp_plain_cache_counts(const lfpool_cache *cache);
+lfp_counts lfp_plain_cache_counts(const lfpool_cache *base);
 
 #endif

@@ -24,9 +24,11 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
     lfp_range *range = search.range;
     while (range->first < range->end) {
         size_t first = range->first;
-        if (first >= lfp_slots_count(slots) && !lfp_slots_extend(slots, first + 1))
-            return LFPOOL_NO_MEMORY;
-        lfp_slots_next_set(slots, &range->first, claimed);
+        if (!lfp_slots_next_set(slots, &range->first, claimed)) {
+            if (!lfp_slots_extend(slots, first + 1))
+                return LFPOOL_NO_MEMORY;
+            continue;
+        }
         claimed->bits = lfp_unclaimed_in(slots, *claimed);
         if (search.wanted == LFP_BUILT_SLOTS)
             claimed->bits = lfp_built_in(*claimed);
@@ -152,8 +154,8 @@ lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
     size_t step = lfp_min(helping, largest_growth(pool));
     if (cache)
         result = grow_apart(pool, cache, step, helping, object);
-    /* Other caches' ranges may still have room. But a slot that exists failed in construct, which
-     * is not tried again. */
+    /* If no range is left, or no block could be added, search the whole pool, other caches' ranges
+     * included. Do not try again if it was construct that failed. */
     if (result == LFPOOL_EXHAUSTED ||
         (result == LFPOOL_NO_MEMORY && cache->territory.first >= lfp_slots_count(&pool->slots)))
         result = gather_lowest(pool, LFP_ANY_SLOTS, cache, step, object);
