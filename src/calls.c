@@ -2,6 +2,7 @@
 #include <lfpool/iterate.h>
 
 #include "core/caches.h"
+#include "core/lookaside.h"
 #include "core/parts.h"
 #include "entity/entity.h"
 #include "entity/shares.h"
@@ -10,8 +11,10 @@
 /* ---- Acquire and release ---- */
 
 /* As inline code names the caller: an explicit cache comes without its pool. */
-static inline lfp_caller caller_at(lfpool_cache_head *head, lfpool *pool)
+static inline lfp_caller caller_at(lfpool_cache_head *head, lfpool *pool, uintptr_t lookaside)
 {
+    if (LFPOOL_UNLIKELY(!head && lookaside))
+        lfp_fill_lookaside(pool, lookaside);
     return (lfp_caller){pool ? pool : lfp_cache_of(head)->pool, lfp_cache_of(head)};
 }
 
@@ -21,16 +24,17 @@ static inline bool calls_entities(lfp_caller caller)
     return LFPOOL_LIKELY(caller.cache) ? caller.cache->is_entities : lfp_is_entities(caller.pool);
 }
 
-LFP_NOINLINE void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool)
+LFP_NOINLINE void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool,
+                                         uintptr_t lookaside)
 {
-    lfp_caller caller = caller_at(cache, pool);
+    lfp_caller caller = caller_at(cache, pool, lookaside);
     return calls_entities(caller) ? lfp_entity_acquire(caller) : lfp_plain_acquire(caller);
 }
 
 LFP_NOINLINE lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
-                                                 lfpool *pool)
+                                                 lfpool *pool, uintptr_t lookaside)
 {
-    lfp_caller caller = caller_at(cache, pool);
+    lfp_caller caller = caller_at(cache, pool, lookaside);
     return calls_entities(caller) ? lfp_entity_release(caller.pool, object)
                                   : lfp_plain_release(caller, object);
 }
@@ -72,6 +76,7 @@ static inline lfpool_result release_batch(lfpool_cache *cache, void *const *obje
         if (cache && cache->head.release_map &&
             (done += lfp_plain_release_leading(cache, objects + done, count - done)) == count)
             break;
+        LFPOOL_ASSUME(pool || cache);
         lfpool_result result =
             pool ? lfpool_release(pool, objects[done]) : lfpool_cache_release(cache, objects[done]);
         if (first_error == LFPOOL_OK)

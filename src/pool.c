@@ -92,16 +92,16 @@ static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
     }
     lfp_init_buckets(pool);
     lfp_slots_init(&pool->slots, membership.prefab, layout, heap, buffer);
+    pool->key = lfpool_make_key(pool, membership.prefab);
 
-    uint32_t random = (uint32_t)random_word();
     if (layout->is_entities) {
+        uint32_t random = (uint32_t)random_word();
         lfp_entity_pool *entities = lfp_entities(pool);
         entities->format = (lfp_handle_format){random, membership.prefab, membership.prefab_bits};
         entities->breaks_routing = membership.breaks_routing;
         entities->limit = layout->limit;
         LFPOOL_STORE(&entities->epoch, LFP_FIRST_EPOCH, relaxed);
     } else {
-        pool->key = lfp_make_key(random, membership.prefab);
         pool->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();
         char *magazines =
             buffer ? buffer + lfp_block_size(layout, (lfp_range){0, layout->limit}) : NULL;

@@ -38,7 +38,7 @@ static void free_set(lfpool_prefabs *set)
 
 static lfpool_prefabs *allocate_set(size_t count)
 {
-    lfpool_prefabs *set = count <= 1U << LFPOOL_PREFAB_BITS ? calloc(1, sizeof *set) : NULL;
+    lfpool_prefabs *set = count <= 1U << LFP_MOST_PREFAB_BITS ? calloc(1, sizeof *set) : NULL;
     if (!set)
         return NULL;
     set->prefab_bits = (uint32_t)lfp_highest_bit(lfp_power_of_two(count));

@@ -138,6 +138,22 @@ TEST_WITH(hosts_pool_outlives_a_plugin_that_used_it, 2, "programs")
     lfpool_destroy(pool);
 }
 
+/* The next copy, and its pool, are likely to get the addresses of the last. */
+TEST_WITH(host_uses_the_pool_of_a_plugin_that_is_reloaded, 2, "programs")
+{
+    for (int i = 0; i < 3; i++) {
+        void *module = load(paths[_i]);
+        const plugin_calls *plugin = calls_of(module);
+        REQUIRE(plugin->start());
+        lfpool *pool = plugin->own_pool();
+        touch_pool(0, pool);
+        touch_pool(0, pool);
+        uint64_t key;
+        REQUIRE(lfpool_look_up(pool, &key) == lfpool_own_cache(pool));
+        REQUIRE(plugin->stop() == 2 && dlclose(module) == 0);
+    }
+}
+
 TEST_WITH(threads_whose_exits_go_unseen_pass_on_their_cache_in_a_plugins_pool, 2, "programs")
 {
     const plugin_calls *plugin = calls_of(load(paths[_i]));

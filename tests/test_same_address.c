@@ -77,3 +77,18 @@ TEST_EACH(exiting_worker_gives_the_new_pool_nothing_from_the_old_cache, 2)
     REQUIRE_EQ(lfpool_destroy(pool), CAP);
     free(config.memory);
 }
+
+/* The two pools have one key, so no header of the old one may still hold it. */
+TEST_EACH(object_that_was_live_in_the_old_pool_is_refused, 2)
+{
+    lfpool *old = make_pool(CONFIG(.object_size = 64, .initial_objects = _i ? 10000 : 10));
+    uintptr_t address = (uintptr_t)old;
+    void *stale = take_one(old);
+    REQUIRE_EQ(lfpool_destroy(old), 1);
+    struct hook_counts counts = {0};
+    lfpool *pool = make_pool(counting_misuse(CONFIG(.object_size = 400), &counts));
+    ck_assert_msg((uintptr_t)pool == address, "the test needs the address to be reused");
+    touch_pool(0, pool);
+    REQUIRE_EQ(lfpool_release(pool, stale), LFPOOL_FOREIGN);
+    lfpool_destroy(pool);
+}

@@ -26,18 +26,19 @@ LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
     void *object;
-    if (LFPOOL_LIKELY(lfpool_pop(head, &object)))
+    if (LFPOOL_LIKELY(lfpool_pop(head, lfpool_key_of(head), &object)))
         return object;
-    return lfpool_detail_acquire(head, LFPOOL_NULL);
+    return lfpool_detail_acquire(head, LFPOOL_NULL, 0);
 }
 
 LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
-    if (LFPOOL_LIKELY(lfpool_try_release(head, object)) ||
-        lfpool_try_reset_and_release(head, true, object))
+    uint64_t key = lfpool_key_of(head);
+    if (LFPOOL_LIKELY(lfpool_try_release(head, key, object)) ||
+        lfpool_try_reset_and_release(head, true, key, object))
         return LFPOOL_OK;
-    return lfpool_detail_release(head, object, LFPOOL_NULL);
+    return lfpool_detail_release(head, object, LFPOOL_NULL, 0);
 }
 
 LFPOOL_END_DECLS

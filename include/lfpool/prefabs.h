@@ -61,11 +61,11 @@ LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object
     if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
         /* Relaxed: the caller owns the object, so it has seen the header's last write. */
         uint64_t key = LFPOOL_LOAD(lfpool_header_of(object), relaxed);
-        uint64_t prefab = key % (1U << LFPOOL_PREFAB_BITS);
+        uint64_t prefab = key % LFPOOL_PREFABS_IN_KEY;
         lfpool_cache_head *cache = LFPOOL_LIKELY(prefab < head->count)
                                        ? lfpool_own_cache(head->pools[prefab])
                                        : LFPOOL_NULL;
-        if (LFPOOL_LIKELY(cache && cache->release_map && cache->key == key)) {
+        if (LFPOOL_LIKELY(cache && cache->release_map && lfpool_key_of(cache) == key)) {
             lfpool_push(cache, object);
             return LFPOOL_OK;
         }

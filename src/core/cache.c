@@ -37,6 +37,7 @@ static void set_up(lfpool *pool, lfpool_cache *cache, uintptr_t owner, uint32_t 
     cache->is_entities = lfp_is_entities(pool);
     /* Relaxed: add_to_pool() publishes them. */
     LFPOOL_STORE(&cache->id, id, relaxed);
+    LFPOOL_STORE(&cache->head.key, pool->key, relaxed);
     LFPOOL_STORE(&cache->head.owner, owner, relaxed);
     lfp_close_floors(&cache->head);
     add_to_pool(pool, cache);
@@ -95,10 +96,12 @@ static lfpool_cache *attach_thread(lfpool *pool)
 
 lfpool_cache *lfp_find_cache(lfp_caller caller)
 {
-    if (!caller.cache)
-        return attach_thread(caller.pool);
-    lfp_report_misuse(caller.pool, LFPOOL_CACHE_DESTROYED, caller.cache);
-    return NULL;
+    if (caller.cache) {
+        lfp_report_misuse(caller.pool, LFPOOL_CACHE_DESTROYED, caller.cache);
+        return NULL;
+    }
+    lfpool_cache *own = lfp_calling_thread(caller.pool).cache;
+    return own ? own : attach_thread(caller.pool);
 }
 
 lfpool_cache *lfp_create_explicit_cache(lfpool *pool)

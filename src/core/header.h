@@ -17,12 +17,6 @@
 #define LFP_IN_RESET (3 * LFPOOL_RESETTING)
 #define LFP_WAS_RESET (4 * LFPOOL_RESETTING)
 
-/* From 32 random bits. */
-static inline uint64_t lfp_make_key(uint32_t random, size_t prefab)
-{
-    return (uint64_t)1 << 63 | (uint64_t)random << LFPOOL_PREFAB_BITS | prefab;
-}
-
 /* Relaxed, here and in the next two: a header publishes nothing. An object's bytes are ordered by
  * the magazine or the claim that carries it, or by the user who passes it on. */
 static inline uint64_t lfp_header(const void *object)

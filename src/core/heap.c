@@ -23,10 +23,6 @@ typedef struct region_header {
 
 /* ---- The address map ---- */
 
-/* An unused place holds 0, but at place 0 that would match the addresses near NULL. So that place
- * is never used, and holds an address that belongs to another. */
-#define AT_PLACE_ZERO ((uintptr_t)LFP_REGION_SIZE)
-
 static void list_regions(lfp_heap *heap, uintptr_t start, size_t size, uintptr_t contents)
 {
     for (uintptr_t region = start; region != start + size; region += LFP_REGION_SIZE) {
@@ -34,8 +30,8 @@ static void list_regions(lfp_heap *heap, uintptr_t start, size_t size, uintptr_t
         uintptr_t unused = 0;
         /* Acquire: pairs with the release in unlist_regions(). The store is relaxed, as the map is
          * read for objects that reached the reader by some other ordering. */
-        if (place && LFPOOL_CAS(&heap->contents[place], &unused, contents, acquire, relaxed))
-            LFPOOL_STORE(&heap->map[place], region, relaxed);
+        if (LFPOOL_CAS(&heap->contents[place], &unused, contents, acquire, relaxed))
+            LFPOOL_STORE(&heap->map[place], lfpool_map_value(region), relaxed);
     }
 }
 
@@ -43,7 +39,7 @@ static void unlist_regions(lfp_heap *heap, uintptr_t start, size_t size)
 {
     for (uintptr_t region = start; region != start + size; region += LFP_REGION_SIZE) {
         size_t place = lfpool_map_index(region);
-        if (LFPOOL_LOAD(&heap->map[place], relaxed) != region)
+        if (LFPOOL_LOAD(&heap->map[place], relaxed) != lfpool_map_value(region))
             continue;
         LFPOOL_STORE(&heap->map[place], 0, relaxed);
         /* Release: pairs with the acquire in list_regions(), whose entry must follow this one. */
@@ -56,7 +52,7 @@ void *lfp_heap_find(const lfp_heap *heap, const void *address)
     uintptr_t region = lfp_round_down((uintptr_t)address, LFP_REGION_SIZE);
     size_t place = lfpool_map_index(region);
     /* Relaxed, all three: see list_regions(). */
-    if (LFPOOL_LOAD(&heap->map[place], relaxed) != region)
+    if (LFPOOL_LOAD(&heap->map[place], relaxed) != lfpool_map_value(region))
         return NULL;
     uintptr_t contents = LFPOOL_LOAD(&heap->contents[place], relaxed);
     if (contents != HOLDS_SMALL)
@@ -73,8 +69,6 @@ static void *map_regions(lfp_heap *heap, lfp_use use, size_t size, bool holds_sm
     void *start = lfp_os_map(size, size < LFP_HUGE_PAGE ? LFP_REGION_SIZE : LFP_HUGE_PAGE);
     if (!start)
         return NULL;
-    /* Relaxed: no pool exists before the first region does. */
-    LFPOOL_STORE(&heap->map[0], AT_PLACE_ZERO, relaxed);
     if (use == LFP_FOR_OBJECTS) {
         list_regions(heap, (uintptr_t)start, size, holds_small ? HOLDS_SMALL : (uintptr_t)start);
         lfp_annotate_roots(start, size, true);

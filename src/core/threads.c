@@ -11,6 +11,9 @@
 /* In `users`, while the heap is being emptied. */
 #define CLOSED (PTRDIFF_MIN / 2)
 
+/* In `pinned_by`, once the cache's pool is destroyed. */
+#define POOL_IS_GONE ((uintptr_t)1)
+
 /* A thread's cache, and its links in the lists of its bucket. */
 typedef struct listed_cache {
     union {
@@ -20,11 +23,15 @@ typedef struct listed_cache {
     struct listed_cache *older;
     lfp_free_node in_unused;
     size_t bucket;
+    /* The pointer of the thread that has it in a lookaside entry, or 0. Whichever lets go last,
+     * that thread or the pool, frees the cache. */
+    lfpool_atomic_address pinned_by;
+    lfpool_cache_head **entry;
 } listed_cache;
 
 struct lfp_threads {
     uint32_t (*watch_thread)(void); /* this copy's, whoever calls it */
-    _Atomic(ptrdiff_t) users;       /* pools, and threads that are reading the lists */
+    _Atomic(ptrdiff_t) users; /* pools, pinned caches, and threads that are reading the lists */
     _Atomic(size_t) exits;
     struct bucket_lists {
         _Atomic(listed_cache *) newest;
@@ -34,6 +41,11 @@ struct lfp_threads {
 
 static lfp_threads own_threads = {.watch_thread = lfp_os_watch_thread};
 static lfp_heap own_heap;
+
+static size_t own_bucket_number(void)
+{
+    return lfpool_bucket_of(lfpool_thread_pointer());
+}
 
 /* False if the library is being unloaded. */
 static bool enter(void)
@@ -51,13 +63,69 @@ void lfp_threads_leave(lfp_threads *threads)
     LFPOOL_RMW(fetch_sub, &threads->users, 1, release);
 }
 
+static void list_as_unused(lfp_threads *threads, listed_cache *listed)
+{
+    /* Relaxed: the list orders it. */
+    LFPOOL_STORE(&listed->pinned_by, 0, relaxed);
+    lfp_free_list_push(&threads->buckets[listed->bucket].unused, &listed->in_unused);
+}
+
+bool lfp_threads_pin(lfpool_cache *cache, lfpool_cache_head **entry)
+{
+    listed_cache *listed = (listed_cache *)cache;
+    if (cache->pool->threads != &own_threads)
+        return false;
+    /* Relaxed: the user orders this call before the pool's destroy. It is pinned already if a
+     * thread at this address ended without its exit being seen. */
+    if (!LFPOOL_LOAD(&listed->pinned_by, relaxed) && enter())
+        LFPOOL_STORE(&listed->pinned_by, lfpool_thread_pointer(), relaxed);
+    listed->entry = entry;
+    *entry = &cache->head;
+    return true;
+}
+
+static void drop_pin(listed_cache *listed)
+{
+    /* Acquire and release: they pair with those in lfp_threads_free_cache(), so that both sides
+     * have finished with the cache before it is used again. */
+    if (LFPOOL_RMW(fetch_and, &listed->pinned_by, POOL_IS_GONE, acq_rel) & POOL_IS_GONE)
+        list_as_unused(&own_threads, listed);
+    lfp_threads_leave(&own_threads);
+}
+
+void lfp_threads_unpin(lfpool_cache *cache)
+{
+    listed_cache *listed = (listed_cache *)cache;
+    *listed->entry = NULL;
+    drop_pin(listed);
+}
+
+static listed_cache *newest_in(size_t bucket)
+{
+    /* Acquire: pairs with the release in lfp_threads_allocate_cache(). */
+    return LFPOOL_LOAD(&own_threads.buckets[bucket].newest, acquire);
+}
+
+/* Drops the pins in a bucket that are the calling thread's, or any other's. Other threads' tables
+ * are gone by then. */
+static void drop_pins(size_t bucket, bool own)
+{
+    uintptr_t self = lfpool_thread_pointer();
+    for (listed_cache *listed = newest_in(bucket); listed; listed = listed->older) {
+        /* Relaxed: a thread writes only its own pointer there. */
+        uintptr_t thread = LFPOOL_LOAD(&listed->pinned_by, relaxed) & ~POOL_IS_GONE;
+        if (own && thread == self)
+            lfp_threads_unpin(&listed->cache);
+        else if (!own && thread && thread != self)
+            drop_pin(listed);
+    }
+}
+
 /* Marks the caches in a bucket that belong to the calling thread, or to any other. */
 static void abandon_caches(size_t bucket, bool own)
 {
     uintptr_t self = lfpool_thread_pointer();
-    /* Acquire: pairs with the release in lfp_threads_allocate_cache(). */
-    listed_cache *listed = LFPOOL_LOAD(&own_threads.buckets[bucket].newest, acquire);
-    for (; listed; listed = listed->older) {
+    for (listed_cache *listed = newest_in(bucket); listed; listed = listed->older) {
         lfpool_atomic_address *owner = &listed->cache.head.owner;
         uintptr_t seen = LFPOOL_LOAD(owner, relaxed);
         /* Release: pairs with the acquire in take_over() in cache.c, so the cache passes on whole.
@@ -77,7 +145,8 @@ static void on_thread_exit(void)
 {
     if (!enter())
         return;
-    abandon_caches(lfpool_bucket_of(lfpool_thread_pointer()), true);
+    drop_pins(own_bucket_number(), true);
+    abandon_caches(own_bucket_number(), true);
     count_exit();
     lfp_threads_leave(&own_threads);
 }
@@ -85,14 +154,17 @@ static void on_thread_exit(void)
 /* In a forked child, every other thread is as good as exited. */
 static void on_fork(void)
 {
-    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
+        drop_pins(bucket, false);
         abandon_caches(bucket, false);
+    }
     count_exit();
 }
 
 /* This also runs when the process exits, and other threads may then still be using pools. */
 static void on_unload(void)
 {
+    drop_pins(own_bucket_number(), true);
     ptrdiff_t none = 0;
     /* Acquire: pairs with the release in lfp_threads_leave(). */
     if (!LFPOOL_CAS(&own_threads.users, &none, CLOSED, acquire, relaxed))
@@ -132,7 +204,7 @@ static void zero_cache(listed_cache *listed)
 
 lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 {
-    size_t bucket = lfpool_bucket_of(lfpool_thread_pointer());
+    size_t bucket = own_bucket_number();
     struct bucket_lists *lists = &threads->buckets[bucket];
     lfp_free_node *unused = lfp_free_list_pop(&lists->unused);
     if (unused) {
@@ -155,7 +227,10 @@ lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 void lfp_threads_free_cache(lfp_threads *threads, lfpool_cache *cache)
 {
     listed_cache *listed = (listed_cache *)cache;
-    /* Relaxed: it only stops the cache's thread from abandoning it. */
+    /* Relaxed: they only stop the cache's thread from abandoning it, and from finding it. */
     LFPOOL_STORE(&cache->head.owner, (uintptr_t)LFP_VACANT, relaxed);
-    lfp_free_list_push(&threads->buckets[listed->bucket].unused, &listed->in_unused);
+    LFPOOL_STORE(&cache->head.key, 0, relaxed);
+    /* Acquire and release: see drop_pin(). */
+    if (!LFPOOL_RMW(fetch_or, &listed->pinned_by, POOL_IS_GONE, acq_rel))
+        list_as_unused(threads, listed);
 }

@@ -28,4 +28,11 @@ size_t lfp_threads_exits(const lfp_threads *threads);
 lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap);
 void lfp_threads_free_cache(lfp_threads *threads, lfpool_cache *cache);
 
+/* Puts the calling thread's cache in an entry of its lookaside table, and keeps the cache's memory
+ * from other threads. False if another copy of the library made the cache. */
+bool lfp_threads_pin(lfpool_cache *cache, lfpool_cache_head **entry);
+
+/* Takes it out again. The thread's exit does so too. */
+void lfp_threads_unpin(lfpool_cache *cache);
+
 #endif

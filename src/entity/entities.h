@@ -59,6 +59,9 @@ typedef struct lfp_span {
 
 _Static_assert(sizeof(lfp_span) == LFP_SPAN / LFP_GROUP, "layout.c gives a span a byte per group");
 
+/* A set has at most two to the power of this many pools. */
+#define LFP_MOST_PREFAB_BITS 24
+
 /* How a pool writes handles. A snapshot carries it, so that they name the same objects elsewhere.
  */
 typedef struct lfp_handle_format {
@@ -118,7 +121,7 @@ static inline lfp_entity_pool *lfp_entities(const lfpool *pool)
 /* The most slots that a handle can name. */
 static inline size_t lfp_slots_in_format(uint32_t prefab_bits)
 {
-    LFP_ASSERT(prefab_bits <= LFPOOL_PREFAB_BITS);
+    LFP_ASSERT(prefab_bits <= LFP_MOST_PREFAB_BITS);
     return lfp_min(LFP_TABLE_LIMIT, (size_t)(UINT32_MAX >> prefab_bits) - (LFP_GROUP - 1));
 }
 

@@ -37,7 +37,7 @@ static lfpool_result check_header(const lfpool *pool, source *from, size_t size)
     if (fields[LFP_FIELD_VERSION] > LFP_SNAPSHOT_VERSION)
         return LFPOOL_SNAPSHOT_TOO_NEW;
     if (!fields[LFP_FIELD_VERSION] || fields[LFP_FIELD_FLAGS] & ~LFP_SNAPSHOT_FLAGS ||
-        !fields[LFP_FIELD_EPOCH] || fields[LFP_FIELD_PREFAB_BITS] > LFPOOL_PREFAB_BITS ||
+        !fields[LFP_FIELD_EPOCH] || fields[LFP_FIELD_PREFAB_BITS] > LFP_MOST_PREFAB_BITS ||
         fields[LFP_FIELD_PREFAB] >> fields[LFP_FIELD_PREFAB_BITS] || fields[LFP_FIELD_ZERO])
         return LFPOOL_SNAPSHOT_MALFORMED;
     if (fields[LFP_FIELD_OBJECT_SIZE] != pool->config.object_size ||

@@ -122,8 +122,8 @@ void *lfp_plain_acquire(lfp_caller caller)
      * fails. Try to finish it against library_floor. */
     lfpool_cache *cache = caller.cache;
     void *object;
-    if (!cache || !lfpool_finish_pop(&cache->head, lfp_cache_top(&cache->head),
-                                     &cache->head.library_floor, &object))
+    if (!cache || !lfpool_finish_pop(lfp_cache_top(&cache->head), &cache->head.library_floor,
+                                     lfpool_key_of(&cache->head), &object))
         return acquire_slowly(caller);
     if (cache->prototype_size)
         return memcpy(object, cache->prototype, cache->prototype_size);
@@ -152,7 +152,8 @@ static lfpool_result build_ahead(lfp_caller caller, size_t count)
 }
 
 /* Completes a batch of which the fast path has given the first `popped`; or gives them all back. */
-static lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped, size_t count)
+static LFP_NOINLINE lfpool_result finish_batch(lfp_caller caller, void **out, size_t popped,
+                                               size_t count)
 {
     lfpool *pool = caller.pool;
     lfpool_result result = must_refuse(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
@@ -195,7 +196,7 @@ static inline size_t pop_batch(lfpool_cache_head *head, void **out, size_t count
     int64_t lowest = (int64_t)lfpool_announce_pop(head, count);
     /* Relaxed: the fence in the announcement orders it. */
     if (lowest >= LFPOOL_LOAD(&head->library_floor, relaxed)) {
-        uint64_t key = head->key, entry = (uint64_t)top;
+        uint64_t key = lfpool_key_of(head), entry = (uint64_t)top;
         LFP_UNROLL
         for (; got < count; got++) {
             void *object;

@@ -18,6 +18,10 @@
 #define FIRST_APPETITE 8
 #define FIRST_APPETITE_BYTES 1024
 
+/* A cache that has filled this many magazines for the depot takes in what other threads acquire.
+ * Each trip there misses several cache lines, so its magazines may be twice their usual size. */
+#define FILLS_TO_DOUBLE 32
+
 static lfp_depot *depot_of(const lfp_plain_cache *cache)
 {
     return &lfp_plain(cache->base.pool)->depot;
@@ -61,6 +65,14 @@ static size_t next_helping(lfp_plain_cache *cache)
     return helping;
 }
 
+/* Each inline pop prefetches a later object. This asks for those that come too soon for that. */
+static void prefetch_top(const lfp_magazine *magazine)
+{
+    size_t count = lfp_magazine_count(magazine);
+    for (size_t i = 1; i <= lfp_min(count, LFPOOL_PREFETCH_DISTANCE + 1); i++)
+        lfp_prefetch(lfpool_header_of(lfp_magazine_object(magazine, count - i)));
+}
+
 size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
@@ -85,6 +97,7 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
         size_t helping = next_helping(cache);
         if (pool->is_capped || helping > LFP_MOST_POPPED ||
             lfp_magazine_count(stocked) <= 4 * helping) {
+            prefetch_top(stocked);
             exchange(cache, stocked);
             continue;
         }
@@ -128,7 +141,8 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
             done += lfp_magazine_push(loaded, objects + done, count - done);
         if (done == count)
             return;
-        size_t size_class = lfp_depot_class_for(depot, next_helping(cache));
+        size_t wanted = next_helping(cache) << (cache->fills == FILLS_TO_DOUBLE);
+        size_t size_class = lfp_depot_class_for(depot, wanted);
         /* Work that keeps swapping the magazines back and forth needs a larger one. */
         if (cache->has_swapped && loaded)
             size_class = lfp_max(size_class, lfp_depot_class_for(depot, loaded->capacity + 1));
@@ -139,6 +153,7 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
             hold(cache, spare, loaded);
         } else if (loaded && (empty = lfp_depot_take_empty(depot, size_class))) {
             exchange(cache, empty);
+            cache->fills = (uint8_t)lfp_min(cache->fills + 1U, FILLS_TO_DOUBLE);
         } else {
             lfp_spill(cache->base.pool, objects + done, count - done);
             return;
@@ -238,7 +253,6 @@ static void prepare_for_first_use(lfp_plain_cache *cache)
     lfpool *pool = cache->base.pool;
     const lfp_slots *slots = &pool->slots;
     lfpool_cache_head *head = &cache->base.head;
-    head->key = pool->key;
     head->reset = pool->config.reset;
     head->context = pool->config.context;
     if (slots->is_in_buffer) {
@@ -282,7 +296,7 @@ void lfp_cache_flush(lfpool_cache *base)
     lfp_window_close(&lfp_plain(base->pool)->windows, &cache->window,
                      LFPOOL_LOAD(&cache->balance, relaxed));
     cache->appetite = lfp_min(cache->appetite, FIRST_APPETITE);
-    cache->back_off = 0;
+    cache->back_off = cache->fills = 0;
 }
 
 /* `private_count` stands in for the count of a private magazine. */

@@ -34,6 +34,7 @@ typedef struct lfp_plain_cache {
     size_t appetite;     /* 0 until the cache is first used */
     size_t victim;       /* see lfp_steal() */
     uint32_t back_off;   /* calls to go before the next private spell */
+    uint8_t fills;       /* of magazines for the depot, up to a limit */
     bool has_swapped;    /* its last acquire to empty a magazine found objects in the spare */
 } lfp_plain_cache;
 

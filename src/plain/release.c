@@ -56,26 +56,47 @@ lfpool_result lfp_plain_release(lfp_caller caller, void *object)
     return LFPOOL_OK;
 }
 
+/* Fills the entries from `entry` up with leading objects, for as long as they are live and lie in
+ * the first one's region. A batch's objects often do, and then need only one look at the map. */
+static inline size_t fill_from_one_region(uint64_t entry, void *const *objects, size_t count,
+                                          uint64_t key)
+{
+    uintptr_t lowest =
+        lfp_round_down(lfpool_header_address(objects[0]), LFP_REGION_SIZE) + sizeof(lfpool_word);
+    void *const *next = objects;
+    LFP_UNROLL
+    for (; next != objects + count; next++, entry += sizeof(lfpool_entry)) {
+        void *object = *next;
+        /* Any other bit is that of another region, or of a misaligned address. */
+        uintptr_t offset = (uintptr_t)object - lowest;
+        if (LFPOOL_UNLIKELY(offset & ~(LFP_REGION_SIZE - sizeof(lfpool_word)) ||
+                            lfp_header(object) != key))
+            break;
+        lfpool_fill_entry(entry, object);
+    }
+    return (size_t)(next - objects);
+}
+
 size_t lfp_plain_release_leading(lfpool_cache *cache, void *const *objects, size_t count)
 {
     lfpool_cache_head *head = &cache->head;
     const lfpool_atomic_address *map = head->release_map;
     /* Relaxed: the check in the announcement decides. */
     int64_t ceiling = LFPOOL_LOAD(&head->ceiling, relaxed), top = (int64_t)lfp_cache_top(head);
-    LFP_ASSERT(map);
+    LFP_ASSERT(map && count);
     if (top > ceiling)
         return 0;
     count = lfp_min(count, (size_t)(ceiling - top) / sizeof(lfpool_entry) + 1);
 
-    /* A copy, so that the compiler need not read the key again after each store. */
-    const lfpool_cache_head check = {
-        .key = head->key, .buffer = head->buffer, .buffer_size = head->buffer_size};
-    uint64_t entry = (uint64_t)top;
-    size_t done = 0;
+    uint64_t key = lfpool_key_of(head), entry = (uint64_t)top;
+    size_t done = lfpool_map_has_header(map, objects[0])
+                      ? fill_from_one_region(entry, objects, count, key)
+                      : 0;
+    entry += done * sizeof(lfpool_entry);
     LFP_UNROLL
     for (; done < count; done++, entry += sizeof(lfpool_entry)) {
         void *object = objects[done];
-        if (LFPOOL_UNLIKELY(!lfpool_is_live(&check, map, object)))
+        if (LFPOOL_UNLIKELY(!lfpool_is_live(head, map, key, object)))
             break;
         lfpool_fill_entry(entry, object);
     }

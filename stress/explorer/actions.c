@@ -274,6 +274,7 @@ void actions_begin(const scenario *chosen)
         .lacks_barrier = chosen->lacks_barrier,
         .has_sanitizer = chosen->has_sanitizer,
         .has_one_bucket = chosen->has_one_bucket,
+        .is_executable = chosen->is_executable,
     });
     world_create();
     heap = world.pool->slots.heap;

@@ -114,6 +114,12 @@ const scenario scenarios[] = {
     {"late-destructor", 2, {"get | exit put get", "open | get put"}, .initial = 2, .cap = 2},
     {"exit-and-destroy", 2, {"get put | exit", "get | destroy create get put"},
      .initial = 2, .has_one_bucket = true},
+    {"pinned-exit-and-destroy", 2, {"get put | exit", "get | destroy create get put"},
+     .initial = 2, .has_one_bucket = true, .is_executable = true},
+    {"pinned-and-replaced", 2, {"get put | | get put get", "get | destroy create | get put"},
+     .initial = 2, .has_one_bucket = true, .is_executable = true},
+    {"pinned-late-destructor", 2, {"get get | exit put get", "| get put get"},
+     .initial = 4, .has_one_bucket = true, .is_executable = true},
     {"exit-and-clear", 2, {"get put | exit", "get | clear get", "| stats"}, .initial = 2},
     {"stats", 2, {"| get put exit", "| stats"}, .initial = 2, .cap = 2},
 

@@ -23,8 +23,8 @@ typedef struct scenario {
     bool uses_marks;         /* reset runs only for marked objects: see detail/marks.h */
     bool owners_never_write; /* so that even a late loop may read the objects */
     bool lacks_construct;    /* and destruct, so that slots are claimed many at a time */
-    bool lacks_barrier, has_sanitizer, has_one_bucket; /* see system.h */
-    bool unloads;                                      /* so that a create may fail */
+    bool lacks_barrier, has_sanitizer, has_one_bucket, is_executable; /* see system.h */
+    bool unloads;        /* so that a create may fail */
     bool never_preempts; /* so that the bound can allow many stale loads */
 } scenario;
 

@@ -28,6 +28,7 @@ uint64_t seam_rmw(const seam_site *site, void *word, size_t size, seam_change ho
 bool seam_cas(const seam_site *site, void *word, size_t size, void *expected, uint64_t value);
 void seam_light_fence(const seam_site *site);
 uintptr_t seam_thread_pointer(void);
+uintptr_t seam_lookaside_offset(void);
 
 #define SEAM_SITE(operation, word, order, failure)                                                 \
     __extension__({                                                                                \
@@ -57,6 +58,7 @@ uintptr_t seam_thread_pointer(void);
              (uint64_t)(value))
 #define LFPOOL_LIGHT_FENCE() seam_light_fence(SEAM_SITE("light", "fence", seq_cst, relaxed))
 #define LFPOOL_SEAM_THREAD_POINTER() seam_thread_pointer()
+#define LFPOOL_SEAM_LOOKASIDE_OFFSET() seam_lookaside_offset()
 #define LFPOOL_SEAM_MAP_SIZE 4U
 
 #endif

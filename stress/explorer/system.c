@@ -1,6 +1,7 @@
 /* Implements src/os/ for simulated threads, in a simulated address space. */
 #include "system.h"
 
+#include <lfpool/pool.h>
 #include <string.h>
 
 #include "../../src/core/heap.h"
@@ -26,6 +27,7 @@ static _Alignas(LFPOOL_MAP_SIZE *LFP_REGION_SIZE) char space[REGIONS][LFP_REGION
 static region regions[REGIONS];
 static size_t regions_used, mappings;
 static const lfp_os_events *subscriber;
+static lfpool_cache_head *lookasides[THREADS][1 << LFPOOL_LOOKASIDE_BITS];
 
 static size_t offset_of(const void *address)
 {
@@ -160,6 +162,12 @@ void system_unload(void)
 uintptr_t seam_thread_pointer(void)
 {
     return (uintptr_t)(running + 1) << (simulated_system.has_one_bucket ? 32 : 12);
+}
+
+uintptr_t seam_lookaside_offset(void)
+{
+    return simulated_system.is_executable ? (uintptr_t)lookasides[running] - seam_thread_pointer()
+                                          : 0;
 }
 
 /* ---- The rest ---- */

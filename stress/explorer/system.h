@@ -8,6 +8,7 @@
 typedef struct system_settings {
     bool lacks_barrier, has_sanitizer;
     bool has_one_bucket; /* all thread pointers have the same hash */
+    bool is_executable;  /* so its inline code reads the lookaside tables */
 } system_settings;
 
 extern system_settings simulated_system;

@@ -69,6 +69,12 @@ plant 'a live thread is reaped' reap-two \
     'take_over(cache, lfp_cache_owner(cache), LFP_EMPTYING)'
 plant 'an exited thread is not flushed' reap \
     src/core/cache.c $'flush(cache);\n            make_vacant' 'make_vacant'
+plant 'an exited thread keeps its lookaside entry' pinned-late-destructor \
+    src/core/threads.c '*listed->entry = NULL;' ';'
+plant 'destroy frees a pinned cache' pinned-and-replaced \
+    src/core/threads.c '!LFPOOL_RMW(fetch_or, &listed->pinned_by, POOL_IS_GONE, acq_rel)' 'true'
+plant "a destroyed pool's cache keeps its key" pinned-and-replaced \
+    src/core/threads.c 'LFPOOL_STORE(&cache->head.key, 0, relaxed);' ';'
 
 plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
     src/entity/claim.c 'lfp_claim(slots, lfp_only(*claimed))' \

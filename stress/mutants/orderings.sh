@@ -6,6 +6,7 @@
 caught_by reap-two 'abandon_caches: cas*'
 caught_by first-calls-in-a-bucket 'add_to_bucket:*' 'attach_thread:*' 'lfpool_own_cache:*buckets*'
 caught_by first-calls-in-a-chain 'lfpool_own_cache:*next_in_bucket'
+caught_by pinned-exit-and-destroy 'drop_pin:*' 'lfp_threads_free_cache:*'
 caught_by more-caches 'add_to_pool:*'
 caught_by address-map '*list_regions:*'
 caught_by grow-unseen 'lfp_claim:*(release)' 'lfp_unclaimed_in:*'

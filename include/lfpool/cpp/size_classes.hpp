@@ -169,10 +169,11 @@ private:
     LFPOOL_HOT bool try_deallocate(void *block, std::size_t size)
     {
         lfpool *to = pool_at(index_of(size));
-        lfpool_cache_head *own = LFPOOL_LIKELY(to) ? lfpool_own_cache(to) : nullptr;
+        std::uint64_t key = 0;
+        lfpool_cache_head *own = LFPOOL_LIKELY(to) ? lfpool_look_up(to, &key) : nullptr;
         /* Relaxed: the caller owns the block, so it has seen the header's last write. */
         if (LFPOOL_UNLIKELY(!own || !own->release_map || !block ||
-                            LFPOOL_LOAD(lfpool_header_of(block), relaxed) != own->key))
+                            LFPOOL_LOAD(lfpool_header_of(block), relaxed) != key))
             return false;
         lfpool_push(own, block);
         return true;

@@ -110,17 +110,22 @@ public:
 
     LFPOOL_HOT static lfpool_result release(lfpool *to, T *object)
     {
-        if constexpr (needs_destroying)
-            return destroy_and_release(lfpool_own_cache(to), object, to);
-        else
+        if constexpr (needs_destroying) {
+            std::uint64_t key = 0;
+            lfpool_cache_head *own = lfpool_look_up(to, &key);
+            return destroy_and_release(own, key, object, to);
+        } else {
             return lfpool_release(to, object);
+        }
     }
     LFPOOL_HOT static lfpool_result release(lfpool_cache *to, T *object)
     {
-        if constexpr (needs_destroying)
-            return destroy_and_release(reinterpret_cast<lfpool_cache_head *>(to), object, nullptr);
-        else
+        if constexpr (needs_destroying) {
+            auto *head = reinterpret_cast<lfpool_cache_head *>(to);
+            return destroy_and_release(head, lfpool_key_of(head), object, nullptr);
+        } else {
             return lfpool_cache_release(to, object);
+        }
     }
 
 private:
@@ -159,11 +164,11 @@ private:
 
     /* What the library does for a pool with a reset hook, but with the hook inline. An explicit
      * cache passes no pool. An entity always takes the slow path, which retires it. */
-    LFPOOL_HOT static lfpool_result destroy_and_release(lfpool_cache_head *through, void *place,
-                                                        lfpool *to)
+    LFPOOL_HOT static lfpool_result destroy_and_release(lfpool_cache_head *through,
+                                                        std::uint64_t key, void *place, lfpool *to)
     {
-        if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, place)))
-            return lfpool_detail_release(through, place, to);
+        if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, key, place)))
+            return lfpool_detail_release(through, place, to, lfpool_lookaside_offset());
 #ifdef __GNUC__
         /* Hides where the pointer came from. gcc cannot tell that null and stack addresses never
          * get here, and would warn of them. */

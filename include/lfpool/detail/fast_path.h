@@ -1,4 +1,4 @@
-/* The fast path: how inline code finds a thread's cache, pops from it and pushes to it.
+/* The fast path: how inline code pops from a cache and pushes to it.
  *
  * It works on the entries of one magazine (an array of free objects) that is private to the cache,
  * and uses no locked instruction. Each operation first announces itself in a counter, and then
@@ -21,14 +21,22 @@ typedef LFPOOL_ATOMIC(uintptr_t) lfpool_atomic_address;
 /* ---- Headers ----
  *
  * Each object of a plain pool has a header word just before it. While the object is live, the
- * header holds its pool's random key. While the object is in a magazine, the header holds its
+ * header holds its pool's key. While the object is in a magazine, the header holds its
  * stamp: the address of the one entry that may hand it out. */
 
-/* The low bits of a key are its pool's index in a prefab set. */
-#define LFPOOL_PREFAB_BITS 24
+/* The low bits of a key are its pool's index in a prefab set, modulo this. */
+#define LFPOOL_PREFABS_IN_KEY (1U << 18)
 
 /* Added to the key while the object's reset hook runs. */
-#define LFPOOL_RESETTING (UINT64_C(1) << 56)
+#define LFPOOL_RESETTING (UINT64_C(1) << 60)
+
+/* The middle bits are the pool's address, which starts a cache line, so no two pools have one key.
+ * The constant makes it unlike any address, or any likely word of an object. */
+LFPOOL_DETAIL uint64_t lfpool_make_key(const void *pool, size_t prefab)
+{
+    uint64_t address = LFPOOL_REINTERPRET(uintptr_t, pool);
+    return (address << 12 ^ UINT64_C(0x8b5ad4ceda180000)) + prefab % LFPOOL_PREFABS_IN_KEY;
+}
 
 LFPOOL_DETAIL uintptr_t lfpool_header_address(const void *object)
 {
@@ -55,16 +63,22 @@ LFPOOL_DETAIL lfpool_word *lfpool_header_of(const void *object)
 
 LFPOOL_DETAIL size_t lfpool_map_index(uintptr_t address)
 {
-    return (address >> LFPOOL_REGION_BITS) % LFPOOL_MAP_SIZE;
+    uint32_t low = address & UINT32_MAX;
+    return (low >> LFPOOL_REGION_BITS) % LFPOOL_MAP_SIZE;
+}
+
+/* What the map holds for the region of a header: the address of the region's last word, which is
+ * never 0. A misaligned header's lowest bits stay, so no entry matches it. */
+LFPOOL_DETAIL uintptr_t lfpool_map_value(uintptr_t header)
+{
+    return header | ((1U << LFPOOL_REGION_BITS) - sizeof(lfpool_word));
 }
 
 LFPOOL_DETAIL bool lfpool_map_has_header(const lfpool_atomic_address *map, const void *object)
 {
-    /* The three lowest bits stay in the comparison, so a misaligned header fails it. */
-    const uintptr_t offset_bits = (1U << LFPOOL_REGION_BITS) - sizeof(lfpool_word);
     uintptr_t header = lfpool_header_address(object);
     /* Relaxed: a region is entered before any of its objects is handed out. */
-    return LFPOOL_LOAD(&map[lfpool_map_index(header)], relaxed) == (header & ~offset_bits);
+    return LFPOOL_LOAD(&map[lfpool_map_index(header)], relaxed) == lfpool_map_value(header);
 }
 
 /* ---- Caches ---- */
@@ -79,7 +93,7 @@ typedef struct lfpool_cache_head {
     /* The floor for the library's own pops. It differs where each new object must be prepared,
      * because `floor` then stays closed. */
     LFPOOL_ATOMIC(int64_t) library_floor;
-    uint64_t key;
+    lfpool_word key; /* the pool's, or 0 once that is destroyed */
     /* While the cache has a private magazine, one of these is the address map: the second if the
      * pool has a reset hook. Otherwise both are NULL. */
     const lfpool_atomic_address *release_map, *reset_map;
@@ -92,36 +106,11 @@ typedef struct lfpool_cache_head {
     LFPOOL_ATOMIC(struct lfpool_cache_head *) next_in_bucket;
 } lfpool_cache_head;
 
-#define LFPOOL_BUCKET_BITS 6
-
-/* How a pool begins: with a hash table of its threads' caches. An empty bucket points to a
- * cache that is nobody's, which saves a test. */
-typedef struct lfpool_head {
-    LFPOOL_ATOMIC(lfpool_cache_head *) buckets[1 << LFPOOL_BUCKET_BITS];
-} lfpool_head;
-
-LFPOOL_DETAIL size_t lfpool_bucket_of(uintptr_t thread)
+LFPOOL_DETAIL uint64_t lfpool_key_of(const lfpool_cache_head *cache)
 {
-    /* Multiplicative hashing. Thread pointers are usually whole pages apart, so the constant has
-     * the golden ratio in its low 20 bits as well as in its high ones. */
-    uint32_t hash = thread & UINT32_MAX;
-    hash *= 0x9e39e377U;
-    return hash >> (32 - LFPOOL_BUCKET_BITS);
-}
-
-/* The calling thread's cache in a pool, or NULL if it has none yet. */
-LFPOOL_DETAIL lfpool_cache_head *lfpool_own_cache(void *pool)
-{
-    uintptr_t self = lfpool_thread_pointer();
-    lfpool_head *head = LFPOOL_CAST(lfpool_head *, pool);
-    /* Acquire, both: they pair with the release in add_to_bucket(), as the cache may be new and
-     * another thread's. The owner is relaxed, because only this thread writes its own pointer. */
-    lfpool_cache_head *cache = LFPOOL_LOAD(&head->buckets[lfpool_bucket_of(self)], acquire);
-    while (LFPOOL_UNLIKELY(LFPOOL_LOAD(&cache->owner, relaxed) != self))
-        if (!(cache = LFPOOL_LOAD(&cache->next_in_bucket, acquire)))
-            return LFPOOL_NULL;
-    LFPOOL_ASSUME(cache);
-    return cache;
+    /* Relaxed: the user orders a pool's create and destroy with its calls. Only a call on another
+     * pool can overlap the destroy, and to that both values say "not yours". */
+    return LFPOOL_LOAD(&cache->key, relaxed);
 }
 
 LFPOOL_DETAIL lfpool_entry *lfpool_entry_at(uint64_t address)
@@ -158,12 +147,15 @@ LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
     return true;
 }
 
+/* How many pops ahead an object's header is prefetched. */
+#define LFPOOL_PREFETCH_DISTANCE 24
+
 /* Asks for the header of an object that a later pop will give, which the core that released it may
  * still hold. It is assembly because the builtin does not ask to write unless -mprfchw is given. */
 LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
-    uint64_t later = entry - 24 * sizeof(lfpool_entry);
+    uint64_t later = entry - LFPOOL_PREFETCH_DISTANCE * sizeof(lfpool_entry);
     if (LFPOOL_CAST(int64_t, later) >= lowest) {
         /* Relaxed: any address will do. */
         void *object = LFPOOL_LOAD(lfpool_entry_at(later), relaxed);
@@ -176,20 +168,20 @@ LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
 
 /* Finishes the announced pop of `entry`, unless that lies below the floor or has the wrong stamp.
  * The announcement then still stands, for the slow path to withdraw. */
-LFPOOL_DETAIL bool lfpool_finish_pop(lfpool_cache_head *cache, uint64_t entry,
-                                     LFPOOL_ATOMIC(int64_t) *bound, void **object)
+LFPOOL_DETAIL bool lfpool_finish_pop(uint64_t entry, LFPOOL_ATOMIC(int64_t) *bound, uint64_t key,
+                                     void **object)
 {
     /* Relaxed: the fence in the announcement orders it. */
     int64_t lowest = LFPOOL_LOAD(bound, relaxed);
     if (LFPOOL_UNLIKELY(LFPOOL_CAST(int64_t, entry) < lowest))
         return false;
     lfpool_prefetch_later_object(entry, lowest);
-    return lfpool_make_live(entry, cache->key, object);
+    return lfpool_make_live(entry, key, object);
 }
 
-LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, void **object)
+LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void **object)
 {
-    return lfpool_finish_pop(cache, lfpool_announce_pop(cache, 1), &cache->floor, object);
+    return lfpool_finish_pop(lfpool_announce_pop(cache, 1), &cache->floor, key, object);
 }
 
 /* ---- Release ---- */
@@ -197,7 +189,7 @@ LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, void **object)
 /* Whether `object` is a live object of the cache's pool. False may also mean that the map, which is
  * not NULL, does not list it. */
 LFPOOL_DETAIL bool lfpool_is_live(const lfpool_cache_head *cache, const lfpool_atomic_address *map,
-                                  const void *object)
+                                  uint64_t key, const void *object)
 {
     if (LFPOOL_UNLIKELY(!lfpool_map_has_header(map, object))) {
         uintptr_t offset = lfpool_header_address(object) - cache->buffer;
@@ -205,7 +197,7 @@ LFPOOL_DETAIL bool lfpool_is_live(const lfpool_cache_head *cache, const lfpool_a
             return false;
     }
     /* Relaxed: the caller owns the object, so it has seen the header's last write. */
-    return LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_header_of(object), relaxed) == cache->key);
+    return LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_header_of(object), relaxed) == key);
 }
 
 LFPOOL_DETAIL void lfpool_fill_entry(uint64_t entry, void *object)
@@ -240,10 +232,10 @@ LFPOOL_DETAIL void lfpool_push(lfpool_cache_head *cache, void *object)
 }
 
 /* False if the object needs the slow path. Nothing has changed then. */
-LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, void *object)
+LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, void *object)
 {
     const lfpool_atomic_address *map = cache->release_map;
-    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, object)))
+    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, key, object)))
         return false;
     lfpool_push(cache, object);
     return true;
@@ -251,13 +243,13 @@ LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, void *object)
 
 /* A release from a pool with a reset hook has two steps, and the caller runs the hook in between.
  * The first is false if the object needs the slow path. Nothing has changed then. */
-LFPOOL_DETAIL bool lfpool_begin_release(lfpool_cache_head *cache, void *object)
+LFPOOL_DETAIL bool lfpool_begin_release(lfpool_cache_head *cache, uint64_t key, void *object)
 {
     const lfpool_atomic_address *map = cache->reset_map;
-    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, object)))
+    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, key, object)))
         return false;
     /* Relaxed: the caller owns the object. */
-    LFPOOL_STORE(lfpool_header_of(object), cache->key + LFPOOL_RESETTING, relaxed);
+    LFPOOL_STORE(lfpool_header_of(object), key + LFPOOL_RESETTING, relaxed);
     return true;
 }
 
@@ -276,9 +268,9 @@ LFPOOL_DETAIL void lfpool_finish_release(lfpool_cache_head *cache, bool is_expli
 
 /* Both steps, around the pool's own hook. */
 LFPOOL_DETAIL bool lfpool_try_reset_and_release(lfpool_cache_head *cache, bool is_explicit,
-                                                void *object)
+                                                uint64_t key, void *object)
 {
-    if (!lfpool_begin_release(cache, object))
+    if (!lfpool_begin_release(cache, key, object))
         return false;
     cache->reset(object, cache->context);
     lfpool_finish_release(cache, is_explicit, object);
