@@ -180,6 +180,16 @@ static void use_large_pool(void)
     create_and_destroy(&(lfpool_config){.object_size = 8, .alignment = 4096, .initial_objects = 4});
 }
 
+static void acquire_from_other_pool(void)
+{
+    lfpool *other;
+    EXPECT(lfpool_create(&(lfpool_config){.object_size = 8, .initial_objects = 1}, &other) ==
+                   LFPOOL_OK &&
+               lfpool_acquire(other),
+           "a second pool gives no object");
+    lfpool_destroy(other);
+}
+
 static void mark(void)
 {
     lfpool_detail_mark(world.pool, ledger_object(running, ledger_count(running) - 1));
@@ -227,6 +237,7 @@ static const action actions[] = {
     {"clear", clear},
     {"destroy", destroy},
     {"create", world_create},
+    {"get-elsewhere", acquire_from_other_pool},
     {"small-pool", use_small_pool},
     {"large-pool", use_large_pool}, /* whose block has a region to itself */
     {"unload", system_unload},
