@@ -74,7 +74,12 @@ LFPOOL_BEGIN_DECLS
 /* The position of the lowest set bit. `bits` is not 0. */
 LFPOOL_DETAIL size_t lfpool_lowest_bit(uint64_t bits)
 {
-#ifdef __GNUC__
+#if defined(__clang__) && defined(__x86_64__) && !defined(__BMI__)
+    /* What gcc emits. Without the prefix, which clang leaves out, it is microcoded on AMD. */
+    uint64_t index = 0;
+    __asm__("rep bsf {%1, %0|%0, %1}" : "+r"(index) : "r"(bits) : "cc");
+    return index;
+#elif defined(__GNUC__)
     return LFPOOL_CAST(unsigned, __builtin_ctzll(bits));
 #else
     unsigned long index;
