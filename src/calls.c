@@ -2,7 +2,6 @@
 #include <lfpool/iterate.h>
 
 #include "core/caches.h"
-#include "core/lookaside.h"
 #include "core/parts.h"
 #include "entity/entity.h"
 #include "entity/shares.h"
@@ -11,10 +10,8 @@
 /* ---- Acquire and release ---- */
 
 /* As inline code names the caller: an explicit cache comes without its pool. */
-static inline lfp_caller caller_at(lfpool_cache_head *head, lfpool *pool, uintptr_t lookaside)
+static inline lfp_caller caller_at(lfpool_cache_head *head, lfpool *pool)
 {
-    if (LFPOOL_UNLIKELY(!head && lookaside))
-        lfp_fill_lookaside(pool, lookaside);
     return (lfp_caller){pool ? pool : lfp_cache_of(head)->pool, lfp_cache_of(head)};
 }
 
@@ -24,17 +21,16 @@ static inline bool calls_entities(lfp_caller caller)
     return LFPOOL_LIKELY(caller.cache) ? caller.cache->is_entities : lfp_is_entities(caller.pool);
 }
 
-LFP_NOINLINE void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool,
-                                         uintptr_t lookaside)
+LFP_NOINLINE void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool)
 {
-    lfp_caller caller = caller_at(cache, pool, lookaside);
+    lfp_caller caller = caller_at(cache, pool);
     return calls_entities(caller) ? lfp_entity_acquire(caller) : lfp_plain_acquire(caller);
 }
 
 LFP_NOINLINE lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
-                                                 lfpool *pool, uintptr_t lookaside)
+                                                 lfpool *pool)
 {
-    lfp_caller caller = caller_at(cache, pool, lookaside);
+    lfp_caller caller = caller_at(cache, pool);
     return calls_entities(caller) ? lfp_entity_release(caller.pool, object)
                                   : lfp_plain_release(caller, object);
 }

@@ -28,7 +28,7 @@ LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
     void *object;
     if (LFPOOL_LIKELY(lfpool_pop(head, lfpool_key_of(head), &object)))
         return object;
-    return lfpool_detail_acquire(head, LFPOOL_NULL, 0);
+    return lfpool_detail_acquire(head, LFPOOL_NULL);
 }
 
 LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
@@ -38,7 +38,7 @@ LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *obje
     if (LFPOOL_LIKELY(lfpool_try_release(head, key, object)) ||
         lfpool_try_reset_and_release(head, true, key, object))
         return LFPOOL_OK;
-    return lfpool_detail_release(head, object, LFPOOL_NULL, 0);
+    return lfpool_detail_release(head, object, LFPOOL_NULL);
 }
 
 LFPOOL_END_DECLS

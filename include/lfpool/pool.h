@@ -63,11 +63,10 @@ LFPOOL_API lfpool_result lfpool_acquire_n(lfpool *pool, void **out, size_t count
 /* Releases every good entry, and returns the first error. */
 LFPOOL_API lfpool_result lfpool_release_n(lfpool *pool, void *const *objects, size_t count);
 
-/* The slow paths. `pool` is NULL for an explicit cache. `cache` is NULL if lfpool_look_up() gave
- * none, and the last argument is then the caller's lfpool_lookaside_offset(). */
-LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool, uintptr_t lookaside);
-LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object, lfpool *pool,
-                                               uintptr_t lookaside);
+/* The slow paths. `pool` is NULL for an explicit cache, and `cache` for a thread that has none. */
+LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool);
+LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
+                                               lfpool *pool);
 
 /* Takes one object. The caller owns it until it is released, which any thread may do.
  * Returns NULL at max_objects, or when memory runs out. */
@@ -78,7 +77,7 @@ LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
     void *object;
     if (LFPOOL_LIKELY(cache && lfpool_pop(cache, key, &object)))
         return object;
-    return lfpool_detail_acquire(cache, pool, lfpool_lookaside_offset());
+    return lfpool_detail_acquire(cache, pool);
 }
 
 /* Gives an object back, and never fails for lack of memory. NULL is allowed. In an entity pool it
@@ -91,7 +90,7 @@ LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
     if (LFPOOL_LIKELY(cache) && (LFPOOL_LIKELY(lfpool_try_release(cache, key, object)) ||
                                  lfpool_try_reset_and_release(cache, false, key, object)))
         return LFPOOL_OK;
-    return lfpool_detail_release(cache, object, pool, lfpool_lookaside_offset());
+    return lfpool_detail_release(cache, object, pool);
 }
 
 LFPOOL_END_DECLS

@@ -74,6 +74,8 @@ struct lfpool {
     lfpool_cache_head *empty_bucket; /* of the copy of the library that made it */
 };
 
+_Static_assert(_Alignof(lfpool) << 12 >= LFPOOL_PREFABS_IN_KEY, "see lfpool_make_key()");
+
 /* Where a call began: at a cache, or at a pool in which the thread has none yet. */
 typedef struct lfp_caller {
     lfpool *pool;

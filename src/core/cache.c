@@ -96,12 +96,10 @@ static lfpool_cache *attach_thread(lfpool *pool)
 
 lfpool_cache *lfp_find_cache(lfp_caller caller)
 {
-    if (caller.cache) {
-        lfp_report_misuse(caller.pool, LFPOOL_CACHE_DESTROYED, caller.cache);
-        return NULL;
-    }
-    lfpool_cache *own = lfp_calling_thread(caller.pool).cache;
-    return own ? own : attach_thread(caller.pool);
+    if (!caller.cache)
+        return attach_thread(caller.pool);
+    lfp_report_misuse(caller.pool, LFPOOL_CACHE_DESTROYED, caller.cache);
+    return NULL;
 }
 
 lfpool_cache *lfp_create_explicit_cache(lfpool *pool)

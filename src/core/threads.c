@@ -26,7 +26,7 @@ typedef struct listed_cache {
     /* The pointer of the thread that has it in a lookaside entry, or 0. Whichever lets go last,
      * that thread or the pool, frees the cache. */
     lfpool_atomic_address pinned_by;
-    lfpool_cache_head **entry;
+    lfpool_cache_head **entry; /* that one */
 } listed_cache;
 
 struct lfp_threads {
@@ -77,8 +77,10 @@ bool lfp_threads_pin(lfpool_cache *cache, lfpool_cache_head **entry)
         return false;
     /* Relaxed: the user orders this call before the pool's destroy. It is pinned already if a
      * thread at this address ended without its exit being seen. */
-    if (!LFPOOL_LOAD(&listed->pinned_by, relaxed) && enter())
+    if (!LFPOOL_LOAD(&listed->pinned_by, relaxed)) {
+        enter(); /* which cannot fail while the pool exists */
         LFPOOL_STORE(&listed->pinned_by, lfpool_thread_pointer(), relaxed);
+    }
     listed->entry = entry;
     *entry = &cache->head;
     return true;
@@ -106,13 +108,12 @@ static listed_cache *newest_in(size_t bucket)
     return LFPOOL_LOAD(&own_threads.buckets[bucket].newest, acquire);
 }
 
-/* Drops the pins in a bucket that are the calling thread's, or any other's. Other threads' tables
- * are gone by then. */
+/* Drops the pins in a bucket that are the calling thread's; or, in a forked child, any other's. */
 static void drop_pins(size_t bucket, bool own)
 {
     uintptr_t self = lfpool_thread_pointer();
     for (listed_cache *listed = newest_in(bucket); listed; listed = listed->older) {
-        /* Relaxed: a thread writes only its own pointer there. */
+        /* Relaxed: only this thread can have written this thread's pointer. */
         uintptr_t thread = LFPOOL_LOAD(&listed->pinned_by, relaxed) & ~POOL_IS_GONE;
         if (own && thread == self)
             lfp_threads_unpin(&listed->cache);

@@ -18,8 +18,8 @@
 #define FIRST_APPETITE 8
 #define FIRST_APPETITE_BYTES 1024
 
-/* A cache that has filled this many magazines for the depot takes in what other threads acquire.
- * Each trip there misses several cache lines, so its magazines may be twice their usual size. */
+/* A cache that has filled this many magazines for the depot is releasing other threads' objects.
+ * Each trip to the depot misses several cache lines, so it then asks for twice the usual size. */
 #define FILLS_TO_DOUBLE 32
 
 static lfp_depot *depot_of(const lfp_plain_cache *cache)

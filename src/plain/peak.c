@@ -106,7 +106,8 @@ void lfp_window_move(const lfpool_cache *cache, lfp_windows *all, lfp_window *wi
     uint64_t sums = LFPOOL_LOAD(&all->sums, relaxed);
     bool rose = (int64_t)(balance - window->top) > 0;
     bool is_stuck = window->bursts == BURSTS_TO_INSIST && window->overlaps < OVERLAPS_TO_WIDEN;
-    uint64_t activity = is_stuck ? activity_beside(cache) : 0;
+    /* Only the turn from a rise to a fall compares it. */
+    uint64_t activity = is_stuck && (rose || window->last_rose) ? activity_beside(cache) : 0;
     if (window->last_rose && !rose)
         note_burst(all, window, sums + activity != window->last_seen);
 

@@ -168,7 +168,7 @@ private:
                                                         std::uint64_t key, void *place, lfpool *to)
     {
         if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, key, place)))
-            return lfpool_detail_release(through, place, to, lfpool_lookaside_offset());
+            return lfpool_detail_release(through, place, to);
 #ifdef __GNUC__
         /* Hides where the pointer came from. gcc cannot tell that null and stack addresses never
          * get here, and would warn of them. */

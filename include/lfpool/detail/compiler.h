@@ -59,11 +59,13 @@
 
 #ifdef __GNUC__
 #define LFPOOL_DETAIL static inline __attribute__((always_inline, unused))
+#define LFPOOL_COLD __attribute__((cold))
 #define LFPOOL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LFPOOL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LFPOOL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
 #define LFPOOL_DETAIL static __forceinline
+#define LFPOOL_COLD
 #define LFPOOL_LIKELY(condition) (condition)
 #define LFPOOL_UNLIKELY(condition) (condition)
 #define LFPOOL_ASSUME(condition) __assume(condition)

@@ -30,8 +30,9 @@ typedef LFPOOL_ATOMIC(uintptr_t) lfpool_atomic_address;
 /* Added to the key while the object's reset hook runs. */
 #define LFPOOL_RESETTING (UINT64_C(1) << 60)
 
-/* The middle bits are the pool's address, which starts a cache line, so no two pools have one key.
- * The constant makes it unlike any address, or any likely word of an object. */
+/* The middle bits are the pool's address, so no two pools have one key at the same time. A pool is
+ * aligned to 64 bytes, which with the shift leaves 18 bits for the index. The constant makes a key
+ * unlike any address, or any likely word of an object. */
 LFPOOL_DETAIL uint64_t lfpool_make_key(const void *pool, size_t prefab)
 {
     uint64_t address = LFPOOL_REINTERPRET(uintptr_t, pool);

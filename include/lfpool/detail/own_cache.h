@@ -4,8 +4,8 @@
  * module and any copy of the library, and takes three dependent loads.
  *
  * Code in an executable first tries the thread's lookaside table, which takes one. That table is
- * thread-local, and direct-mapped by the pool's address. Shared objects leave it alone, as their
- * use of static TLS could make dlopen fail. src/core/lookaside.h has the library's side. */
+ * thread-local, and direct-mapped by the pool's address. Code built with -fPIC leaves it alone, as
+ * a plugin's use of static TLS could make dlopen fail. src/core/lookaside.c fills it. */
 #ifndef LFPOOL_DETAIL_OWN_CACHE_H
 #define LFPOOL_DETAIL_OWN_CACHE_H
 
@@ -102,24 +102,25 @@ LFPOOL_DETAIL lfpool_cache_head *lfpool_read_lookaside(uintptr_t place)
 #endif
 }
 
-/* lfpool_own_cache() by the quickest way, and the pool's key. It also gives NULL while the pool's
- * lookaside entry is free, so that the slow path fills it. */
+/* lfpool_own_cache(), for a pool whose entry at `place` is vacant. It fills that. */
+LFPOOL_COLD LFPOOL_API lfpool_cache_head *lfpool_detail_fill_lookaside(void *pool, uintptr_t place);
+
+/* lfpool_own_cache() by the quickest way. If there is a cache, `*key` receives the pool's key. */
 LFPOOL_DETAIL lfpool_cache_head *lfpool_look_up(void *pool, uint64_t *key)
 {
     lfpool_cache_head *cache;
     uintptr_t offset = lfpool_lookaside_offset();
     if (offset) {
-        cache = lfpool_read_lookaside(lfpool_lookaside_place(offset, pool));
-        if (LFPOOL_UNLIKELY(!cache))
-            return LFPOOL_NULL;
-        /* The key that the caller needs anyway also says whose the cache is. */
-        *key = lfpool_key_of(cache);
-        if (LFPOOL_LIKELY(*key - lfpool_make_key(pool, 0) < LFPOOL_PREFABS_IN_KEY))
+        uintptr_t place = lfpool_lookaside_place(offset, pool);
+        cache = lfpool_read_lookaside(place);
+        /* The key, which the caller needs anyway, also tells which pool has the entry. */
+        *key = LFPOOL_LIKELY(cache) ? lfpool_key_of(cache) : 0;
+        if (LFPOOL_LIKELY(cache && *key - lfpool_make_key(pool, 0) < LFPOOL_PREFABS_IN_KEY))
             return cache;
-        if (!*key)
-            return LFPOOL_NULL;
+        cache = *key ? lfpool_own_cache(pool) : lfpool_detail_fill_lookaside(pool, place);
+    } else {
+        cache = lfpool_own_cache(pool);
     }
-    cache = lfpool_own_cache(pool);
     if (LFPOOL_LIKELY(cache))
         *key = lfpool_key_of(cache);
     return cache;
