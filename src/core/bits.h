@@ -52,7 +52,14 @@ static inline size_t lfp_lowest_bit(uint64_t bits)
 
 static inline size_t lfp_highest_bit(uint64_t bits)
 {
-#ifdef __GNUC__
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__LZCNT__)
+    /* The builtin would be bsr, which is microcoded on AMD. A CPU without lzcnt runs it as bsr, so
+     * the result for 1 is 63 or 0, and is just what turns either kind of result into a position. */
+    uint64_t of_one = 1;
+    __asm__("lzcnt %0, %0" : "+r"(bits) : : "cc");
+    __asm__("lzcnt %0, %0" : "+r"(of_one) : : "cc");
+    return bits ^ of_one;
+#elif defined(__GNUC__)
     return 63 ^ (unsigned)__builtin_clzll(bits);
 #else
     unsigned long index;
