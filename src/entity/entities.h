@@ -221,7 +221,7 @@ typedef struct lfp_summary {
     size_t gain; /* in visible objects; a loss wraps around */
 } lfp_summary;
 
-/* Adds the group that starts at `first`. It is dense if it has three holes at most. */
+/* Adds the group that starts at `first`. It is dense if it has five holes at most. */
 static inline void lfp_summarise(lfp_summary *summary, lfp_slot first, uint64_t visible,
                                  uint64_t taken)
 {
@@ -232,7 +232,7 @@ static inline void lfp_summarise(lfp_summary *summary, lfp_slot first, uint64_t 
     LFPOOL_STORE(lfp_count_of(first), (uint8_t)count, relaxed);
     summary->groups |= (uint64_t)1 << position;
     summary->occupied |= (uint64_t)(visible != 0) << position;
-    summary->dense |= (uint64_t)(count >= LFP_GROUP - 3) << position;
+    summary->dense |= (uint64_t)(count >= LFP_GROUP - 5) << position;
     summary->full |= (uint64_t)(taken == UINT64_MAX) << position;
 }
 

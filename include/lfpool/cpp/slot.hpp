@@ -169,11 +169,8 @@ private:
     {
         if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, key, place)))
             return lfpool_detail_release(through, place, to);
-#ifdef __GNUC__
-        /* Hides where the pointer came from. gcc cannot tell that null and stack addresses never
-         * get here, and would warn of them. */
-        __asm__("" : "+r"(place));
-#endif
+        /* gcc cannot tell that null and stack addresses never get here, and would warn of them. */
+        LFPOOL_OPAQUE(place);
         destroy_if_marked(place, nullptr);
         lfpool_finish_release(through, !to, place);
         return LFPOOL_OK;

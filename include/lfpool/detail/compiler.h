@@ -60,12 +60,15 @@
 #ifdef __GNUC__
 #define LFPOOL_DETAIL static inline __attribute__((always_inline, unused))
 #define LFPOOL_COLD __attribute__((cold))
+/* Has the compiler forget what it knows of a variable's value. It costs no instruction. */
+#define LFPOOL_OPAQUE(variable) __asm__("" : "+r"(variable))
 #define LFPOOL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LFPOOL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LFPOOL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
 #define LFPOOL_DETAIL static __forceinline
 #define LFPOOL_COLD
+#define LFPOOL_OPAQUE(variable) (void)0
 #define LFPOOL_LIKELY(condition) (condition)
 #define LFPOOL_UNLIKELY(condition) (condition)
 #define LFPOOL_ASSUME(condition) __assume(condition)
@@ -76,11 +79,11 @@ LFPOOL_BEGIN_DECLS
 /* The position of the lowest set bit. `bits` is not 0. */
 LFPOOL_DETAIL size_t lfpool_lowest_bit(uint64_t bits)
 {
-#if defined(__clang__) && defined(__x86_64__) && !defined(__BMI__)
-    /* What gcc emits. Without the prefix, which clang leaves out, it is microcoded on AMD. */
-    uint64_t index = 0;
-    __asm__("rep bsf {%1, %0|%0, %1}" : "+r"(index) : "r"(bits) : "cc");
-    return index;
+#if defined(__GNUC__) && defined(__x86_64__)
+    /* tzcnt, where the CPU has it. For the builtin, clang emits bsf, which is microcoded on AMD,
+     * and gcc adds two instructions. */
+    __asm__("rep bsf %0, %0" : "+r"(bits) : : "cc");
+    return bits;
 #elif defined(__GNUC__)
     return LFPOOL_CAST(unsigned, __builtin_ctzll(bits));
 #else

@@ -42,6 +42,9 @@ LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
     /* Every load is relaxed: the sync point that made an object visible also orders its bytes. */
     while (LFPOOL_LIKELY(++stretch->index < 0)) {
         stretch->object += stride;
+        /* Otherwise compilers keep copies of both for the loop over holes, and update them all. */
+        LFPOOL_OPAQUE(stretch->index);
+        LFPOOL_OPAQUE(stretch->object);
         /* Epochs count down, so this passes over both the new objects and the holes, which are 0.
          */
         if (LFPOOL_LIKELY(LFPOOL_LOAD(stretch->generations_end + stretch->index, relaxed) >
