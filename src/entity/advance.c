@@ -89,18 +89,30 @@ static void admit(lfp_slot first)
     LFPOOL_STORE(&group->admitted, LFPOOL_LOAD(&group->admitted, relaxed) | born, relaxed);
 }
 
+/* Asks for what advance will write of the busy span after `view`. Workers have those lines. */
+static void prefetch_next_busy(const lfpool *pool, lfp_span_view view)
+{
+    if (!lfp_next_span(pool, &view) || !lfp_is_busy(lfp_span_of(view.first)))
+        return;
+    lfp_prefetch(lfp_span_of(view.first));
+    lfp_prefetch(lfp_count_of(view.first));
+    lfp_prefetch_bytes(lfp_group_of(view.first), view.groups * sizeof(lfpool_group));
+    if (lfp_has_timers(pool))
+        lfp_prefetch_bytes(lfp_extras_of(view.first), view.groups * sizeof(lfp_group_extras));
+}
+
 /* Without hooks, an object that is still live can wait for step 4 to admit it. */
 static void admit_all(lfpool *pool, bool has_hooks)
 {
-    for (lfp_span_view view = {0}; lfp_next_span(pool, &view);) {
+    lfp_span_view view = {0};
+    prefetch_next_busy(pool, view);
+    while (lfp_next_span(pool, &view)) {
+        prefetch_next_busy(pool, view);
         if (!lfp_is_busy(lfp_span_of(view.first)))
             continue;
         /* A reset hook may not have returned the last time. */
         if (pool->config.reset)
             set_activity(view, LFP_BUSY);
-        lfp_prefetch_bytes(lfp_group_of(view.first), view.groups * sizeof(lfpool_group));
-        if (lfp_has_timers(pool))
-            lfp_prefetch_bytes(lfp_extras_of(view.first), view.groups * sizeof(lfp_group_extras));
         uint64_t with_extras = groups_with_extras(view),
                  changed = changed_groups(view) | with_extras;
         lfp_span_of(view.first)->to_update |= changed << first_bit(view);
