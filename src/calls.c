@@ -121,11 +121,11 @@ size_t lfpool_detail_stride(const lfpool *pool)
     return pool->slots.layout.stride;
 }
 
-void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
-                                lfpool_stretch *found)
+size_t lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
+                                  size_t range_end, lfpool_stretch *found)
 {
     bool is_entities = lfp_is_entities(pool);
-    size_t range_end = found->range_end, end = lfp_slots_count(&pool->slots);
+    size_t end = lfp_slots_count(&pool->slots);
     if (is_entities)
         end = lfp_min(end, lfp_visible_end(pool));
     if (is_entities && from == 0) {
@@ -137,7 +137,7 @@ void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, s
             end = range_end = range.end;
         }
     }
-    *found = (lfpool_stretch){.end = LFP_NO_SLOT, .range_end = range_end};
+    *found = (lfpool_stretch){.end = LFP_NO_SLOT};
     /* No other part has slots within the range, so it is searched as a whole pool would be. */
     if (range_end) {
         end = range_end;
@@ -148,7 +148,8 @@ void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, s
          from = stripe.end)
         if (is_entities ? lfp_entity_find_stretch(pool, stripe, found)
                         : lfp_plain_find_stretch(pool, stripe, found))
-            return;
+            break;
+    return range_end;
 }
 
 void *lfpool_next_run(lfpool_cursor *cursor, size_t *count)

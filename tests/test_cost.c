@@ -15,12 +15,12 @@ static size_t library_calls;
 __typeof__(lfpool_detail_find_stretch) __real_lfpool_detail_find_stretch;
 
 /* Only a test that has set the count to 1 counts, as others iterate on many threads. */
-void __wrap_lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
-                                       lfpool_stretch *found)
+size_t __wrap_lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
+                                         size_t range_end, lfpool_stretch *found)
 {
     if (library_calls)
         library_calls++;
-    __real_lfpool_detail_find_stretch(pool, part, parts, from, found);
+    return __real_lfpool_detail_find_stretch(pool, part, parts, from, range_end, found);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -13,13 +13,15 @@ typedef struct lfpool_cursor {
     size_t stride;
     lfpool *pool;
     size_t part, parts;
+    size_t range_end;  /* the end of the part, if that is one range of slots; or 0 */
     size_t first_free; /* the part has no free slot below this */
 } lfpool_cursor;
 
 /* These see only copies of a cursor's fields, so that the cursor can stay in registers. */
 LFPOOL_API size_t lfpool_detail_stride(const lfpool *pool);
-LFPOOL_API void lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts,
-                                           size_t from, lfpool_stretch *found);
+/* Returns the cursor's new `range_end`. */
+LFPOOL_API size_t lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts,
+                                             size_t from, size_t range_end, lfpool_stretch *found);
 LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t parts,
                                           size_t *first_free);
 
@@ -31,11 +33,12 @@ LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t part
  * container, it is not to be iterated beside another thread's acquire. */
 LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t parts)
 {
-    lfpool_cursor cursor = {{0, 0, 0, LFPOOL_NULL, 0, 0, LFPOOL_NULL, 0, 0, 0, 0},
+    lfpool_cursor cursor = {{0, 0, LFPOOL_NULL, 0, 0, LFPOOL_NULL, 0, 0, 0, 0},
                             lfpool_detail_stride(pool),
                             pool,
                             part,
                             parts,
+                            0,
                             0};
     return cursor;
 }
@@ -45,9 +48,9 @@ LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
 {
     while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, cursor->stride))) {
         lfpool_stretch found;
-        found.range_end = cursor->stretch.range_end;
-        lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts, cursor->stretch.end,
-                                   &found);
+        cursor->range_end =
+            lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts,
+                                       cursor->stretch.end, cursor->range_end, &found);
         cursor->stretch = found;
         if (found.end == SIZE_MAX)
             return LFPOOL_NULL;

@@ -36,9 +36,8 @@ static inline lfp_range lfp_next_stripe(size_t part, size_t parts, size_t from, 
         return (lfp_range){from, end};
     parts = lfp_min(parts, LFP_MOST_PARTS);
 
-    for (size_t nth = from / LFP_GROUP / parts;;) {
-        size_t groups = lfp_stripe_groups(nth, parts);
-        nth = lfp_round_down(nth, groups);
+    size_t nth = from / LFP_GROUP / parts, groups = lfp_stripe_groups(nth, parts);
+    for (nth = lfp_round_down(nth, groups);;) {
         uint64_t turn = nth & groups ? parts - 1 - part : part;
         uint64_t first = ((uint64_t)nth * parts + turn * groups) * LFP_GROUP;
         uint64_t stop = first + (uint64_t)groups * LFP_GROUP;
@@ -47,6 +46,9 @@ static inline lfp_range lfp_next_stripe(size_t part, size_t parts, size_t from, 
         if (stop > from)
             return (lfp_range){lfp_max((size_t)first, from), stop < end ? (size_t)stop : end};
         nth += groups;
+        /* Stripes grow only at powers of two. */
+        if (LFPOOL_UNLIKELY(!(nth & (nth - 1))))
+            groups = lfp_stripe_groups(nth, parts);
     }
 }
 

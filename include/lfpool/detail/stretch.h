@@ -21,7 +21,6 @@ typedef struct lfpool_group {
 typedef struct lfpool_stretch {
     uintptr_t object; /* the last that was visited; in a dense stretch, the next is a stride on */
     size_t end;       /* the first slot past the stretch; SIZE_MAX if there are no more */
-    size_t range_end; /* the end of the cursor's part, if that is one range of slots; or 0 */
 
     /* Dense. The index is that of the last slot visited, and counts up to -1. */
     const lfpool_generation *generations_end;
