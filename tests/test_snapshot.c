@@ -418,8 +418,8 @@ TEST(sparse_snapshot_does_not_take_a_huge_page_for_each_object)
     lfpool_destroy(source);
     size_t before = resident_bytes();
     restore(pool, saved);
-    /* That would be 78 MiB. Each of the pool's few large blocks may begin with one. */
-    ck_assert_uint_lt(resident_bytes(), before + 20 * MIB);
+    /* That would be 78 MiB, where the snapshot has 160 KB. */
+    ck_assert_uint_lt(resident_bytes(), before + MIB);
     lfpool_destroy(pool);
 }
 #endif

@@ -67,7 +67,7 @@ static bool could_map(uint64_t bytes)
     return probe != NULL;
 }
 
-bool lfp_make_room(lfpool *pool, size_t count)
+bool lfp_make_room(lfpool *pool, size_t count, lfp_density density)
 {
     lfp_slots *slots = &pool->slots;
     if (count > slots->layout.limit)
@@ -79,13 +79,13 @@ bool lfp_make_room(lfpool *pool, size_t count)
         bytes += lfp_block_size(&slots->layout, range);
     }
     return (blocks < 2 || bytes < LFP_HUGE_PAGE || could_map(bytes)) &&
-           lfp_slots_extend(slots, count);
+           lfp_slots_extend(slots, count, density);
 }
 
 lfpool_result lfp_reserve(lfpool *pool, size_t total)
 {
     lfp_slots *slots = &pool->slots;
-    if (!lfp_make_room(pool, total))
+    if (!lfp_make_room(pool, total, LFP_DENSE))
         return LFPOOL_NO_MEMORY;
 
     /* A few slots at a time, so that rivals share the work and do not each do all of it. A slot

@@ -21,15 +21,16 @@ bool lfp_build(lfpool *pool, lfp_slot_set claimed);
 
 /* Makes `count` slots exist. Asks the system about a large request as a whole first, because step
  * by step a hopeless one would take all the address space that there is before it failed. */
-bool lfp_make_room(lfpool *pool, size_t count);
+bool lfp_make_room(lfpool *pool, size_t count, lfp_density density);
 
 /* Refuses at once a batch that the pool could never give. */
 static inline lfpool_result lfp_check_batch(lfpool *pool, size_t count)
 {
     if (pool->config.max_objects && count > pool->config.max_objects)
         return LFPOOL_EXHAUSTED;
-    return count <= lfp_slots_count(&pool->slots) || lfp_make_room(pool, count) ? LFPOOL_OK
-                                                                                : LFPOOL_NO_MEMORY;
+    return count <= lfp_slots_count(&pool->slots) || lfp_make_room(pool, count, LFP_DENSE)
+               ? LFPOOL_OK
+               : LFPOOL_NO_MEMORY;
 }
 
 /* Builds the lowest unbuilt slots until the pool has `total`, and leaves them unclaimed. */

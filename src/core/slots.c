@@ -42,7 +42,7 @@ void lfp_slots_destroy(lfp_slots *slots)
     }
 }
 
-bool lfp_slots_extend(lfp_slots *slots, size_t count)
+bool lfp_slots_extend(lfp_slots *slots, size_t count, lfp_density density)
 {
     if (count > slots->layout.limit)
         return false;
@@ -55,8 +55,9 @@ bool lfp_slots_extend(lfp_slots *slots, size_t count)
         if (!memory)
             return false;
         size_t huge = lfp_huge_bytes(&slots->layout, range);
+        /* Before the block's first write, which would already take a whole huge page. */
         if (huge)
-            lfp_os_advise_huge(memory, huge, true);
+            lfp_os_advise_huge(memory, huge, density == LFP_DENSE);
         if (!add_block(slots, range, memory))
             free_block(slots, memory);
     }

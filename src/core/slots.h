@@ -40,8 +40,11 @@ void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout,
                     void *buffer);
 void lfp_slots_destroy(lfp_slots *slots);
 
+/* How full new blocks will be. Dense ones are worth huge pages. */
+typedef enum lfp_density { LFP_DENSE, LFP_SPARSE } lfp_density;
+
 /* Adds blocks until `count` slots exist. False if memory runs out, or the limit is lower. */
-bool lfp_slots_extend(lfp_slots *slots, size_t count);
+bool lfp_slots_extend(lfp_slots *slots, size_t count, lfp_density density);
 
 /* For the blocks that reach past slot `first`. */
 void lfp_slots_refuse_huge_pages(const lfp_slots *slots, size_t first);

@@ -101,7 +101,7 @@ static LFP_NOINLINE bool grow_to_hold(lfpool *pool, size_t slot)
         LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) == LFP_FIRST_EPOCH &&
         lfp_entity_retired(pool) > slot / 2)
         lfp_report_misuse(pool, LFPOOL_NEVER_ADVANCED, NULL);
-    return lfp_make_room(pool, slot + 1);
+    return lfp_make_room(pool, slot + 1, LFP_DENSE);
 }
 
 /* Claims the lowest free slot in a hint's groups, and drops those that it finds full. */

@@ -271,13 +271,13 @@ lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size)
         return LFPOOL_SNAPSHOT_MALFORMED;
     if (from.slots > pool->slots.layout.limit)
         return pool->is_capped ? LFPOOL_EXHAUSTED : LFPOOL_TOO_MANY_OBJECTS;
-    size_t had = lfp_total(pool);
-    if (!lfp_make_room(pool, from.slots))
-        return LFPOOL_NO_MEMORY;
 
-    /* Or each object of a sparse snapshot could make a whole huge page resident. */
-    if (from.census.live + from.census.retired < from.slots / 8)
-        lfp_slots_refuse_huge_pages(&pool->slots, had);
+    /* With huge pages, each object of a sparse snapshot could make a whole one resident. */
+    bool is_sparse = from.census.live + from.census.retired < from.slots / 8;
+    if (is_sparse)
+        lfp_slots_refuse_huge_pages(&pool->slots, lfp_total(pool));
+    if (!lfp_make_room(pool, from.slots, is_sparse ? LFP_SPARSE : LFP_DENSE))
+        return LFPOOL_NO_MEMORY;
 
     /* A trim on another thread holds claims that the masks would overwrite. Acquire and release:
      * they pair with those in lfpool_trim(). */

@@ -25,7 +25,7 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
     while (range->first < range->end) {
         size_t first = range->first;
         if (!lfp_slots_next_set(slots, &range->first, claimed)) {
-            if (!lfp_slots_extend(slots, first + 1))
+            if (!lfp_slots_extend(slots, first + 1, LFP_DENSE))
                 return LFPOOL_NO_MEMORY;
             continue;
         }
