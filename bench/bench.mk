@@ -11,7 +11,7 @@ PAIR_HARNESS := $(call bench_objects,pair/*.c) $(BENCH_COMMON)
 
 # Each adapter is a program, so that its calls are compiled into the timed loops.
 PAIR_RUNNERS := $(basename $(call bench_objects,pair/peers/*.c pair/peers/*.cpp)) \
-    $(addprefix $(BENCH)/pair/peers/,lfpool_destructor lfpool_shared)
+    $(addprefix $(BENCH)/pair/peers/,lfpool_destructor lfpool_pic lfpool_shared)
 FRAME_RUNNERS := $(basename $(call bench_objects,frame/stores/*.cpp))
 ENTT_RUNNER := $(BENCH)/frame/stores/entt
 OTHER_RUNNERS := $(if $(OTHER),$(addprefix $(BENCH)/pair/peers/other/,lfpool lfpool_cache))
@@ -52,6 +52,10 @@ $(BUILD)/tidy/bench/containers/containers.cpp.ok: TIDY_FLAGS += -std=c++20
 $(BENCH)/pair/peers/lfpool_destructor.o: bench/pair/peers/lfpool_cpp.cpp
 	@mkdir -p $(@D)
 	$(CXX17) $(EXTRA_FLAGS) -DWITH_DESTRUCTOR -MMD -MP -c $< -o $@
+
+$(BENCH)/pair/peers/lfpool_pic.o: bench/pair/peers/lfpool.c
+	@mkdir -p $(@D)
+	$(C11) $(EXTRA_FLAGS) -fPIC -MMD -MP -c $< -o $@
 
 # Debian has no EnTT, and only mimalloc 2.
 $(BENCH)/extra/include/entt:

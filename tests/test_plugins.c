@@ -182,6 +182,14 @@ static bool load_copy_of(const char *path)
     return dlopen(name, RTLD_NOW) != NULL;
 }
 
+/* If the plugin had one initial-exec variable, all of its TLS would have to be static. */
+TEST_WITH(archive_adds_no_tls_to_a_plugin, 1, "programs")
+{
+    size_t tls_module;
+    REQUIRE(dlinfo(load(paths[0]), RTLD_DI_TLS_MODID, &tls_module) == 0);
+    REQUIRE_EQ(tls_module, 0);
+}
+
 TEST_WITH(plugin_loads_when_static_tls_is_used_up, 2, "programs")
 {
     struct crew *worker = crew_create(1);

@@ -24,6 +24,7 @@ struct peer peers[MOST_PEERS + 1] = {
     {"entity+timers", "kinds", "lfpool", .variant = "timers"},
 
     {"shared", "variants", .adapter = "lfpool_shared"},
+    {"pic", "variants", .adapter = "lfpool_pic"},
     {"typed", "variants", .adapter = "lfpool_typed"},
     {"capped", "variants", "lfpool", .variant = "capped"},
     {"reset-hook", "variants", "lfpool", .variant = "reset"},

@@ -43,9 +43,9 @@ LFPOOL_API uint64_t lfpool_now(const lfpool *pool);
  *   1. moves the clock on;
  *   2. runs `expire` for each due timer, in order of deadline and then of slot, and retires the
  *      object unless the hook set or cancelled its timer;
- *   3. runs `reset` for each retired object, and frees it. That includes what hooks retire, unless
- *      they also acquired it;
- *   4. lets the objects acquired since the last call join iteration.
+ *   3. runs `reset` for each retired object. That includes what hooks retire, unless they also
+ *      acquired it;
+ *   4. frees those objects, and lets the ones acquired since the last call join iteration.
  * A timer that a hook sets is due in a later call.
  * Threads: a sync point. */
 LFPOOL_API size_t lfpool_advance(lfpool *pool, uint64_t ticks);

@@ -1,7 +1,7 @@
 /* Advance, and clear: the sync points at which an entity pool's births and deaths take effect.
  *
  * Advance works in steps, on the spans that workers have made busy:
- *   1. it admits the objects born so far, and collects the timers;
+ *   1. it moves the clock on, admits the objects born so far, and collects the timers;
  *   2. it expires the timers that are due;
  *   3. it runs reset for the admitted objects that are not live, until hooks retire no more;
  *   4. it moves the epoch on, frees those objects, and makes the live ones visible.
@@ -52,9 +52,9 @@ static uint64_t groups_with_extras(lfp_span_view view)
     uint64_t found = 0;
     LFP_UNROLL
     for (size_t i = view.groups; i--;) {
-        uint64_t marked = LFPOOL_LOAD(&extras[i].short_lived, relaxed) |
-                          LFPOOL_LOAD(&extras[i].timer_set, relaxed);
-        found = 2 * found + (marked != 0);
+        uint64_t flagged = LFPOOL_LOAD(&extras[i].short_lived, relaxed) |
+                           LFPOOL_LOAD(&extras[i].timer_set, relaxed);
+        found = 2 * found + (flagged != 0);
     }
     return found;
 }
@@ -194,7 +194,7 @@ static LFP_NOINLINE uint64_t let_go(const lfpool *pool, lfp_slot first, uint64_t
 static bool has_extras(lfp_slot first)
 {
     const lfp_group_extras *extras = lfp_extras_of(first);
-    /* Acquire: see let_go(). It comes first, as a setter marks its slot before it drops its pin. */
+    /* Acquire: see let_go(). It comes first, as a setter flags its slot before it drops its pin. */
     uint64_t pins = lfp_pins_in(LFPOOL_LOAD(&extras->timer_pins, acquire));
     return pins | LFPOOL_LOAD(&extras->short_lived, relaxed) |
            LFPOOL_LOAD(&extras->timer_set, relaxed);

@@ -14,7 +14,7 @@ void lfp_collect_timers(lfp_span_view view, uint64_t groups)
     const lfpool_word *timers = lfp_timer_of(view.first);
     for (uint64_t left = groups; left; left &= left - 1) {
         size_t group = lfp_lowest_bit(left);
-        /* Acquire: pairs with the release in lfp_mark_timer(), so the timers are stored. */
+        /* Acquire: pairs with the release in lfp_flag_timer(), so the timers are stored. */
         set[group] = LFPOOL_RMW(exchange, &lfp_extras_of(view.first)[group].timer_set, 0, acquire);
         lfp_prefetch_to_read(&timers[group * LFP_GROUP + lfp_lowest_bit(set[group] | lfp_bit(63))]);
         lfp_prefetch_to_read(&timers[group * LFP_GROUP + lfp_highest_bit(set[group] | 1)]);
@@ -47,7 +47,7 @@ LFPOOL_DETAIL void retire_unless_set(lfp_entity entity)
     lfpool_word *pins = &lfp_extras_of(entity.slot)->timer_pins;
     uint64_t expiring = lfp_expiring_field(entity.slot), seen;
     do {
-        /* Acquire: pairs with the release in lfp_set_timer(), so the mark of each call that has
+        /* Acquire: pairs with the release in lfp_set_timer(), so the flag of each call that has
          * ended is seen. */
         seen = LFPOOL_LOAD(pins, acquire);
         if (is_timer_set(entity.slot))
@@ -79,20 +79,20 @@ static inline void expire_slot(lfpool *pool, lfp_slot slot, uint64_t least)
     lfp_entity entity = lfp_entity_in(slot);
     if (LFPOOL_UNLIKELY(!entity.generation)) {
         /* A late job may be halfway through the birth, so the next advance must look again.
-         * Relaxed: a birth that this load misses marks its own timer. */
+         * Relaxed: a birth that this load misses flags its own timer. */
         if (LFPOOL_LOAD(&lfp_group_of(slot)->live, relaxed) & lfp_bit(slot.number))
-            lfp_mark_timer(slot);
+            lfp_flag_timer(slot);
         return;
     }
     /* The timer is read again, as the one that was due may have been an earlier object's.
      * Acquire: pairs with the release in store_timer(). */
     if (LFPOOL_LOAD(lfp_timer_of(slot), acquire) < least)
         return;
-    /* A late job may have stored this timer and not yet marked it. Its mark would then spare the
+    /* A late job may have stored this timer and not yet flagged it. Its flag would then spare the
      * object, and the hook would run twice. Acquire: pairs with the release in lfp_set_timer(). */
     if (pool->config.expire &&
         lfp_pins_in(LFPOOL_LOAD(&lfp_extras_of(slot)->timer_pins, acquire))) {
-        lfp_mark_timer(slot);
+        lfp_flag_timer(slot);
         return;
     }
     if (pool->config.expire && !is_timer_set(slot)) {

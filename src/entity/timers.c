@@ -12,7 +12,7 @@ LFPOOL_DETAIL void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks
     /* Release: pairs with the acquire in expire_slot(), which then sees the setter's pin. */
     LFPOOL_STORE(lfp_timer_of(slot), ticks == LFPOOL_NEVER ? 0 : lfp_timer_in(pool, ticks),
                  release);
-    lfp_mark_timer(slot);
+    lfp_flag_timer(slot);
 }
 
 void lfp_set_first_timer(lfpool *pool, lfp_slot slot, uint64_t ticks)
@@ -35,7 +35,7 @@ bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ti
     if (is_live)
         store_timer(pool, slot, ticks);
     /* Release: pairs with the acquires in let_go(), so the next object's timer follows this one,
-     * and in retire_unless_set(), which then sees the mark. Acquire: pairs with the release there,
+     * and in retire_unless_set(), which then sees the flag. Acquire: pairs with the release there,
      * so an expiry that is over is seen. */
     uint64_t before = LFPOOL_RMW(fetch_add, pins, LFP_PIN_ENDED - 1, acq_rel);
     /* If advance has already chosen to retire this object, this does so for it. The new timer came

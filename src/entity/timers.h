@@ -1,7 +1,7 @@
 /* An entity pool's timers: how they are stored, and set. expire.h finds those that are due.
  *
  * A timer is stored as the complement of its deadline. So zeroed memory means no timer, and of two
- * timers the greater is due first. Setting one also marks its slot in the group's `timer_set`,
+ * timers the greater is due first. Setting one also flags its slot in the group's `timer_set`,
  * which advance collects before it runs any hook. So a bit that is set later is for a later
  * advance.
  *
@@ -54,7 +54,7 @@ static inline uint64_t lfp_timer_in(const lfpool *pool, uint64_t ticks)
 }
 
 /* Has the next advance collect the slot's timer. */
-static inline void lfp_mark_timer(lfp_slot slot)
+static inline void lfp_flag_timer(lfp_slot slot)
 {
     /* Release: pairs with the acquire in lfp_collect_timers(). Acquire: see lfp_note_change(). */
     LFPOOL_RMW(fetch_or, &lfp_extras_of(slot)->timer_set, lfp_bit(slot.number), acq_rel);

@@ -114,14 +114,14 @@ size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count);
 
 /* How far the fast path may go each way, from the count at which it starts. */
-typedef struct lfp_leeway {
+typedef struct lfp_headroom {
     size_t pops, pushes;
     bool pops_inline; /* otherwise only the library pops */
-} lfp_leeway;
+} lfp_headroom;
 
 /* Returns the count at that instant. */
 size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cache,
-                                 lfp_leeway leeway);
+                                 lfp_headroom headroom);
 
 typedef struct lfp_handback {
     size_t kept, count; /* the entries between these are the caller's to push again */

@@ -15,8 +15,8 @@
 
 /* A cache's first objects. There are a few, so that two threads' first do not share a cache line.
  */
-#define FIRST_APPETITE 8
-#define FIRST_APPETITE_BYTES 1024
+#define FIRST_REFILL 8
+#define FIRST_REFILL_BYTES 1024
 
 /* A cache that has filled this many magazines for the depot is releasing other threads' objects.
  * Each trip to the depot misses several cache lines, so it then asks for twice the usual size. */
@@ -53,16 +53,16 @@ static void exchange(lfp_plain_cache *cache, lfp_magazine *fresh)
 }
 
 /* How many objects the cache may take at once. The next call allows twice as many. */
-static size_t next_helping(lfp_plain_cache *cache)
+static size_t next_refill_size(lfp_plain_cache *cache)
 {
     lfp_plain_pool *plain = lfp_plain(cache->base.pool);
-    size_t helping = cache->appetite;
+    size_t wanted = cache->refill_size;
     /* Test the width first, as lfp_fair_share() reads a cache line that other threads write. */
-    if (helping > cache->window.width)
-        helping = lfp_min(helping, lfp_max(cache->window.width,
-                                           LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows)));
-    cache->appetite = lfp_min(2 * cache->appetite, plain->depot.most_capacity);
-    return helping;
+    if (wanted > cache->window.width)
+        wanted = lfp_min(wanted, lfp_max(cache->window.width,
+                                         LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows)));
+    cache->refill_size = lfp_min(2 * cache->refill_size, plain->depot.most_capacity);
+    return wanted;
 }
 
 /* Each inline pop prefetches a later object. This asks for those that come too soon for that. */
@@ -94,15 +94,15 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
 
         /* A thread that uses few objects takes a few, and leaves the magazine to others. Not under
          * a cap, where others can steal it, and the few would be out of their reach meanwhile. */
-        size_t helping = next_helping(cache);
-        if (pool->is_capped || helping > LFP_MOST_POPPED ||
-            lfp_magazine_count(stocked) <= 4 * helping) {
+        size_t wanted = next_refill_size(cache);
+        if (pool->is_capped || wanted > LFP_MOST_POPPED ||
+            lfp_magazine_count(stocked) <= 4 * wanted) {
             prefetch_top(stocked);
             exchange(cache, stocked);
             continue;
         }
         void *few[LFP_MOST_POPPED];
-        count = lfp_magazine_pop(stocked, pool, few, helping);
+        count = lfp_magazine_pop(stocked, pool, few, wanted);
         lfp_depot_return(depot_of(cache), stocked);
         lfp_cache_put(cache, few, count);
     }
@@ -141,7 +141,7 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
             done += lfp_magazine_push(loaded, objects + done, count - done);
         if (done == count)
             return;
-        size_t wanted = next_helping(cache) << (cache->fills == FILLS_TO_DOUBLE);
+        size_t wanted = next_refill_size(cache) << (cache->fills == FILLS_TO_DOUBLE);
         size_t size_class = lfp_depot_class_for(depot, wanted);
         /* Work that keeps swapping the magazines back and forth needs a larger one. */
         if (cache->has_swapped && loaded)
@@ -161,12 +161,12 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
     }
 }
 
-size_t lfp_cache_make_hungry(lfp_plain_cache *cache)
+size_t lfp_cache_prepare_refill(lfp_plain_cache *cache)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
-    size_t helping = next_helping(cache);
-    enlarge(cache, lfp_depot_class_for(depot_of(cache), helping));
-    return loaded_of(cache) ? lfp_min(helping, loaded_of(cache)->capacity) : 0;
+    size_t wanted = next_refill_size(cache);
+    enlarge(cache, lfp_depot_class_for(depot_of(cache), wanted));
+    return loaded_of(cache) ? lfp_min(wanted, loaded_of(cache)->capacity) : 0;
 }
 
 void lfp_spill(lfpool *pool, void *const *objects, size_t count)
@@ -232,9 +232,9 @@ void lfp_cache_resume(lfp_plain_cache *cache)
         cache->back_off--;
     } else if (magazine && pool->has_fast_path && !lfp_is_clearing(pool)) {
         size_t pops = (size_t)(cache->window.top - balance);
-        lfp_leeway leeway = {pops, cache->window.width - pops, !lfp_needs_preparing(pool)};
+        lfp_headroom headroom = {pops, cache->window.width - pops, !lfp_needs_preparing(pool)};
         lfpool_cache_head *head = &cache->base.head;
-        lfp_add_owned(&cache->balance, lfp_magazine_make_private(magazine, head, leeway));
+        lfp_add_owned(&cache->balance, lfp_magazine_make_private(magazine, head, headroom));
         LFPOOL_STORE(&cache->origin, lfp_magazine_entry(magazine, 0), relaxed);
         if (!pool->is_watched)
             *(pool->config.reset ? &head->reset_map : &head->release_map) = pool->slots.heap->map;
@@ -262,14 +262,14 @@ static void prepare_for_first_use(lfp_plain_cache *cache)
     cache->base.prototype = pool->config.prototype;
     if (pool->config.prototype && !pool->config.activate && !pool->must_reveal)
         cache->base.prototype_size = (uint32_t)pool->config.object_size;
-    cache->appetite = lfp_min(FIRST_APPETITE, FIRST_APPETITE_BYTES / slots->layout.stride + 1);
+    cache->refill_size = lfp_min(FIRST_REFILL, FIRST_REFILL_BYTES / slots->layout.stride + 1);
     lfp_depot_provide(depot_of(cache), lfp_total(pool), 1);
 }
 
 lfp_plain_cache *lfp_cache_enter(lfp_caller caller)
 {
     lfp_plain_cache *cache = lfp_as_plain(lfp_cache_for(caller));
-    if (cache && !cache->appetite)
+    if (cache && !cache->refill_size)
         prepare_for_first_use(cache);
     if (cache)
         lfp_cache_pause(cache);
@@ -295,7 +295,7 @@ void lfp_cache_flush(lfpool_cache *base)
     return_magazine(base->pool, loaded);
     lfp_window_close(&lfp_plain(base->pool)->windows, &cache->window,
                      LFPOOL_LOAD(&cache->balance, relaxed));
-    cache->appetite = lfp_min(cache->appetite, FIRST_APPETITE);
+    cache->refill_size = lfp_min(cache->refill_size, FIRST_REFILL);
     cache->back_off = cache->fills = 0;
 }
 

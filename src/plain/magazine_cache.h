@@ -4,9 +4,9 @@
  * Between calls, the loaded one is private to the fast path. A slow path pauses the cache, which
  * makes that magazine shared; works on shared magazines; and resumes.
  *
- * A cache starts with a small appetite, which doubles each time that it has to go beyond its own
- * magazines. The appetite, and the cache's share of the pool's peak, set how many objects it takes
- * at once and the size of its magazines. Whatever does not fit in the two goes back to the depot.
+ * A cache's refill size starts small, and doubles each time that it has to go beyond its own
+ * magazines. Up to the cache's share of the pool's peak, that is how many objects it takes at once,
+ * and the size of its magazines. Whatever does not fit in the two goes back to the depot.
  */
 #ifndef LFP_MAGAZINE_CACHE_H
 #define LFP_MAGAZINE_CACHE_H
@@ -30,12 +30,12 @@ typedef struct lfp_plain_cache {
      * that the fast path leaves unchanged. */
     lfpool_word balance;
     lfp_window window;
-    lfp_range territory; /* where it grows */
-    size_t appetite;     /* 0 until the cache is first used */
-    size_t victim;       /* see lfp_steal() */
-    uint32_t back_off;   /* calls to go before the next private spell */
-    uint8_t fills;       /* of magazines for the depot, up to a limit */
-    bool has_swapped;    /* its last acquire to empty a magazine found objects in the spare */
+    lfp_range growth_range; /* the slots that it builds next */
+    size_t refill_size;     /* 0 until the cache is first used */
+    size_t victim;          /* see lfp_steal() */
+    uint32_t back_off;      /* calls to go before the next private spell */
+    uint8_t fills;          /* of magazines for the depot, up to a limit */
+    bool has_swapped;       /* its last acquire to empty a magazine found objects in the spare */
 } lfp_plain_cache;
 
 _Static_assert(sizeof(lfp_plain_cache) <= LFP_CACHE_SIZE, "it must fit a cache's memory");
@@ -85,7 +85,7 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count);
 
 /* Readies an empty cache for new objects, and returns how many it wants. That is 0 if there is no
  * magazine for them. */
-size_t lfp_cache_make_hungry(lfp_plain_cache *cache);
+size_t lfp_cache_prepare_refill(lfp_plain_cache *cache);
 
 /* Unclaims the slots of free objects that are in no magazine. */
 void lfp_spill(lfpool *pool, void *const *objects, size_t count);

@@ -8,7 +8,7 @@
 #define GROWTH_BYTES ((size_t)256 << 10)
 
 /* How much address space a cache sets aside at a time, once it uses more than a few objects. */
-#define TERRITORY_BYTES ((size_t)128 << 10)
+#define GROWTH_RANGE_BYTES ((size_t)128 << 10)
 
 typedef struct slot_search {
     lfpool *pool;
@@ -97,7 +97,7 @@ static lfpool_result gather_lowest(lfpool *pool, lfp_wanted wanted, lfp_plain_ca
 
 /* Sets aside the next `count` slots for a cache to grow into. That only steers other caches away:
  * the slots are not claimed, and cost no memory. */
-static lfp_range next_territory(lfpool *pool, size_t count)
+static lfp_range next_growth_range(lfpool *pool, size_t count)
 {
     /* Relaxed: a hint. */
     _Atomic(size_t) *frontier = &pool->slots.frontier;
@@ -115,19 +115,19 @@ static lfp_range next_territory(lfpool *pool, size_t count)
 
 /* Grows into the cache's own range of slots. If two threads' objects lay in short runs, the
  * hardware prefetcher of each core would keep taking the other's cache lines. */
-static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t count, size_t helping,
-                                void **object)
+static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t count,
+                                size_t refill_size, void **object)
 {
     const lfp_layout *layout = &pool->slots.layout;
-    size_t longest = lfp_min(TERRITORY_BYTES / layout->stride, layout->limit / 8);
+    size_t longest = lfp_min(GROWTH_RANGE_BYTES / layout->stride, layout->limit / 8);
     for (;;) {
         lfpool_result result =
-            gather((slot_search){pool, LFP_ANY_SLOTS, &cache->territory}, cache, count, object);
+            gather((slot_search){pool, LFP_ANY_SLOTS, &cache->growth_range}, cache, count, object);
         if (result != LFPOOL_EXHAUSTED)
             return result;
-        cache->territory =
-            next_territory(pool, helping >= LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
-        if (cache->territory.first == cache->territory.end)
+        cache->growth_range = next_growth_range(
+            pool, refill_size >= LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
+        if (cache->growth_range.first == cache->growth_range.end)
             return LFPOOL_EXHAUSTED;
     }
 }
@@ -142,22 +142,22 @@ static size_t largest_growth(const lfpool *pool)
 lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
 {
     *object = NULL;
-    size_t helping = cache ? lfp_cache_make_hungry(cache) : 0;
-    if (!helping) {
+    size_t refill_size = cache ? lfp_cache_prepare_refill(cache) : 0;
+    if (!refill_size) {
         cache = NULL;
-        helping = 1;
+        refill_size = 1;
     }
-    lfpool_result result = gather_lowest(pool, LFP_BUILT_SLOTS, cache, helping, object);
+    lfpool_result result = gather_lowest(pool, LFP_BUILT_SLOTS, cache, refill_size, object);
     if (result != LFPOOL_EXHAUSTED)
         return result;
 
-    size_t step = lfp_min(helping, largest_growth(pool));
+    size_t step = lfp_min(refill_size, largest_growth(pool));
     if (cache)
-        result = grow_apart(pool, cache, step, helping, object);
+        result = grow_apart(pool, cache, step, refill_size, object);
     /* If no range is left, or no block could be added, search the whole pool, other caches' ranges
      * included. Do not try again if it was construct that failed. */
     if (result == LFPOOL_EXHAUSTED ||
-        (result == LFPOOL_NO_MEMORY && cache->territory.first >= lfp_slots_count(&pool->slots)))
+        (result == LFPOOL_NO_MEMORY && cache->growth_range.first >= lfp_slots_count(&pool->slots)))
         result = gather_lowest(pool, LFP_ANY_SLOTS, cache, step, object);
     if (result == LFPOOL_OK) {
         lfp_add_shared(&pool->growths, 1);

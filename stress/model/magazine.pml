@@ -89,7 +89,7 @@ inline close_bounds(m)
     store(FLOOR(m), false)
 }
 
-/* open_bounds(). At an edge of its window (src/plain/peak.h), a cache has no leeway one way. */
+/* open_bounds(). At an edge of its window (src/plain/peak.h), a cache has no headroom one way. */
 inline open_bounds(m)
 {
     if
