@@ -8,7 +8,7 @@
 #include "timers.h"
 
 /* The most groups in a hint. Their cache lines are all fetched at once. */
-#define MOST_HINTED 32
+#define MOST_HINTED 64
 
 /* In a small pool, a thread's first few objects of a frame are simply the lowest. A group for each
  * of many threads would take far more memory than they use. */
