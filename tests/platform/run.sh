@@ -5,7 +5,7 @@
 # shellcheck disable=SC2086 # compilers, launchers and flags are lists of words
 set -eu
 here=tests/platform
-platforms='glibc musl gvisor android x86 aarch64 aarch64_clang pages_16k armv7 windows msvc
+platforms='glibc musl gvisor android x86 core2 aarch64 aarch64_clang pages_16k armv7 windows msvc
     macos_simulated macos webassembly'
 
 # use DIRECTORY COMPILER ARCHIVER [MAKE-ARGUMENT...] chooses the toolchain, and builds the static
@@ -87,6 +87,13 @@ on_x86() {
     use x86 'i686-linux-gnu-gcc -Wno-psabi' i686-linux-gnu-ar
     check_both_libraries
     check_fibers
+}
+
+# It runs lzcnt and tzcnt as bsr and bsf, which the library's bit scans must allow for.
+on_core2() {
+    launcher='qemu-x86_64 -cpu core2duo'
+    use core2 cc ar
+    check_pools -static "$out/liblfpool.a"
 }
 
 on_musl() {
