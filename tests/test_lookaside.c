@@ -89,8 +89,8 @@ static struct exit_job farewell;
 static void require_no_cache(size_t index, void *pool)
 {
     uint64_t key;
-    touch_pool(index, pool);
     REQUIRE(!lfpool_look_up(pool, &key));
+    touch_pool(index, pool);
 }
 
 static void use_and_arm(size_t index, void *pool)
