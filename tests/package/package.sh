@@ -82,8 +82,12 @@ a_bad_destination_is_refused() {
 
 the_shared_library_exports_the_api_and_nothing_else() {
     install_here
-    cat prefix/include/lfpool/*.h prefix/include/lfpool/detail/*.h |
-        sed -En 's/^LFPOOL_(API|INLINE) [^(]*(lfpool_[a-z_]+)\(.*/\2/p' | sort -u >declared
+    {
+        sed -En 's/^LFPOOL_(API|INLINE) [^(]*(lfpool_[a-z_]+)\(.*/\2/p' \
+            prefix/include/lfpool/*.h prefix/include/lfpool/detail/*.h
+        # The headers name this one only in assembly.
+        if [ "$(uname -m)" = x86_64 ]; then echo lfpool_detail_lookaside; fi
+    } | sort -u >declared
     nm -D --defined-only --format=just-symbols prefix/lib/liblfpool.so | sort | diff declared -
 }
 

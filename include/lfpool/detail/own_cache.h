@@ -103,7 +103,7 @@ LFPOOL_DETAIL lfpool_cache_head *lfpool_read_lookaside(uintptr_t place)
 }
 
 /* lfpool_own_cache(), for a pool whose entry at `place` is vacant. It fills that. */
-LFPOOL_COLD LFPOOL_API lfpool_cache_head *lfpool_detail_fill_lookaside(void *pool, uintptr_t place);
+LFPOOL_API LFPOOL_COLD lfpool_cache_head *lfpool_detail_fill_lookaside(void *pool, uintptr_t place);
 
 /* lfpool_own_cache() by the quickest way. If there is a cache, `*key` receives the pool's key. */
 LFPOOL_DETAIL lfpool_cache_head *lfpool_look_up(void *pool, uint64_t *key)
