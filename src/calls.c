@@ -60,35 +60,43 @@ lfpool_result lfpool_cache_acquire_n(lfpool_cache *cache, void **out, size_t cou
     return acquire_batch((lfp_caller){cache->pool, cache}, out, count);
 }
 
-/* `pool` is NULL for an explicit cache. */
-static inline lfpool_result release_batch(lfpool_cache *cache, void *const *objects, size_t count,
-                                          lfpool *pool)
+/* Releases leading objects for as long as the fast path accepts them, and returns how many. */
+static inline size_t release_leading(lfpool_cache *cache, void *const *objects, size_t count)
 {
+    return count && cache && cache->head.release_map
+               ? lfp_plain_release_leading(cache, objects, count)
+               : 0;
+}
+
+/* For a batch whose first object needs the slow path. `pool` is NULL for an explicit cache. */
+static LFP_NOINLINE lfpool_result release_rest(lfpool_cache *cache, void *const *objects,
+                                               size_t count, lfpool *pool)
+{
+    LFPOOL_ASSUME(pool || cache);
     lfpool_result first_error = LFPOOL_OK;
-    for (size_t done = 0; done < count; done++) {
-        /* Each time, as the thread may have got its cache just now, or a hook moved its fiber. */
-        if (pool)
-            cache = lfp_calling_thread(pool).cache;
-        if (cache && cache->head.release_map &&
-            (done += lfp_plain_release_leading(cache, objects + done, count - done)) == count)
-            break;
-        LFPOOL_ASSUME(pool || cache);
+    for (size_t done = 0; done < count;) {
+        void *object = objects[done++];
         lfpool_result result =
-            pool ? lfpool_release(pool, objects[done]) : lfpool_cache_release(cache, objects[done]);
+            pool ? lfpool_release(pool, object) : lfpool_cache_release(cache, object);
         if (first_error == LFPOOL_OK)
             first_error = result;
+        /* Each time, as the thread may have got its cache just now, or a hook moved its fiber. */
+        done += release_leading(pool ? lfp_calling_thread(pool).cache : cache, objects + done,
+                                count - done);
     }
     return first_error;
 }
 
 lfpool_result lfpool_release_n(lfpool *pool, void *const *objects, size_t count)
 {
-    return release_batch(NULL, objects, count, pool);
+    size_t done = release_leading(lfp_calling_thread(pool).cache, objects, count);
+    return done == count ? LFPOOL_OK : release_rest(NULL, objects + done, count - done, pool);
 }
 
 lfpool_result lfpool_cache_release_n(lfpool_cache *cache, void *const *objects, size_t count)
 {
-    return release_batch(cache, objects, count, NULL);
+    size_t done = release_leading(cache, objects, count);
+    return done == count ? LFPOOL_OK : release_rest(cache, objects + done, count - done, NULL);
 }
 
 size_t lfpool_advance(lfpool *pool, uint64_t ticks)

@@ -5,6 +5,9 @@
 #include "../core/misuse.h"
 #include "plain.h"
 
+/* After a run of so few objects in one region, the rest of a batch is taken to be scattered. */
+#define SHORT_RUN 3
+
 /* Frees an object that has passed the checks and the hook. */
 static void free_object(lfp_caller caller, void *object)
 {
@@ -89,11 +92,13 @@ size_t lfp_plain_release_leading(lfpool_cache *cache, void *const *objects, size
     count = lfp_min(count, (size_t)(ceiling - top) / sizeof(lfpool_entry) + 1);
 
     uint64_t key = lfpool_key_of(head), entry = (uint64_t)top;
-    size_t done = lfpool_map_has_header(map, objects[0])
-                      ? fill_from_one_region(entry, objects, count, key)
-                      : 0;
-    entry += done * sizeof(lfpool_entry);
-    LFP_UNROLL
+    size_t done = 0;
+    for (size_t run = SHORT_RUN + 1;
+         run > SHORT_RUN && done < count && lfpool_map_has_header(map, objects[done]);) {
+        run = fill_from_one_region(entry, objects + done, count - done, key);
+        done += run;
+        entry += run * sizeof(lfpool_entry);
+    }
     for (; done < count; done++, entry += sizeof(lfpool_entry)) {
         void *object = objects[done];
         if (LFPOOL_UNLIKELY(!lfpool_is_live(head, map, key, object)))
