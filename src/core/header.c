@@ -5,7 +5,7 @@
 
 lfpool_result lfp_diagnose(const lfpool *pool, uint64_t header)
 {
-    bool has_key = (header - pool->key) % LFPOOL_RESETTING == 0;
+    bool has_key = (header - pool->key) << 4 == 0; /* whatever its state */
     bool may_be_stamp = header >> 56 == 0 && header % sizeof(lfpool_entry) == 0;
     return has_key || may_be_stamp ? LFPOOL_NOT_LIVE : LFPOOL_DAMAGED;
 }

@@ -27,16 +27,16 @@ typedef LFPOOL_ATOMIC(uintptr_t) lfpool_atomic_address;
 /* The low bits of a key are its pool's index in a prefab set, modulo this. */
 #define LFPOOL_PREFABS_IN_KEY (1U << 18)
 
-/* Added to the key while the object's reset hook runs. */
-#define LFPOOL_RESETTING (UINT64_C(1) << 60)
+/* Added to the key while the object's reset hook runs. It takes one from the top four bits. */
+#define LFPOOL_RESETTING (UINT64_C(0xf) << 60)
 
-/* The middle bits are the pool's address, so no two pools have one key at the same time. A pool is
- * aligned to 64 bytes, which with the shift leaves 18 bits for the index. The constant makes a key
- * unlike any address, or any likely word of an object. */
+/* It is made from the pool's address, so no two pools have one key at the same time. A pool is
+ * aligned to 64 bytes, which with the shift leaves 18 bits for the index. Negation sets the top
+ * bits, so a key is unlike any address; a constant would cost lfpool_look_up() a register. */
 LFPOOL_DETAIL uint64_t lfpool_make_key(const void *pool, size_t prefab)
 {
     uint64_t address = LFPOOL_REINTERPRET(uintptr_t, pool);
-    return (address << 12 ^ UINT64_C(0x8b5ad4ceda180000)) + prefab % LFPOOL_PREFABS_IN_KEY;
+    return prefab % LFPOOL_PREFABS_IN_KEY - (address << 12);
 }
 
 LFPOOL_DETAIL uintptr_t lfpool_header_address(const void *object)
