@@ -74,6 +74,16 @@
 #define LFPOOL_ASSUME(condition) __assume(condition)
 #endif
 
+/* For a branch whose other side is hot too, and must not be left without registers. */
+#ifdef __has_builtin
+#if __has_builtin(__builtin_expect_with_probability)
+#define LFPOOL_MORE_OFTEN(condition) __builtin_expect_with_probability(!!(condition), 1, 0.6)
+#endif
+#endif
+#ifndef LFPOOL_MORE_OFTEN
+#define LFPOOL_MORE_OFTEN(condition) LFPOOL_LIKELY(condition)
+#endif
+
 LFPOOL_BEGIN_DECLS
 
 /* The position of the lowest set bit. `bits` is not 0. */

@@ -39,7 +39,7 @@ typedef struct lfpool_stretch {
 LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
 {
     /* Every load is relaxed: the sync point that made an object visible also orders its bytes. */
-    while (LFPOOL_LIKELY(++stretch->index < 0)) {
+    while (LFPOOL_MORE_OFTEN(++stretch->index < 0)) {
         stretch->object += stride;
         /* Otherwise compilers keep copies of both for the loop over holes, and update them all. */
         LFPOOL_OPAQUE(stretch->index);
