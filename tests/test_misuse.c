@@ -48,16 +48,17 @@ static void require_foreign(struct route route, void *address)
 
 TEST_EACH(stack_heap_and_static_addresses_are_refused, CASES)
 {
-    /* Each lies just after a copy of what could mark an object as live. */
-    static uint64_t in_static[] = {1, 1, 1};
-    uint64_t on_stack[] = {1, 1, 1};
-    uint64_t *on_heap = memcpy(scratch(1, sizeof on_stack), on_stack, sizeof on_stack);
+    static uint64_t in_static[3];
+    uint64_t on_stack[3];
     struct route route = open_watched(_i);
     void **held = route_take(route, HELD);
-    uint64_t *const decoys[] = {in_static, on_stack, on_heap};
+    uint64_t *const decoys[] = {in_static, on_stack, scratch(1, sizeof on_stack)};
+    /* Each lies just after a copy of a live object's header. */
+    uint64_t key = lfpool_make_key(route.pool, 0);
     for (size_t i = 0; i < COUNT_OF(decoys); i++) {
+        decoys[i][1] = decoys[i][2] = key;
         require_foreign(route, &decoys[i][2]);
-        REQUIRE(decoys[i][1] == 1 && decoys[i][2] == 1);
+        REQUIRE(decoys[i][1] == key && decoys[i][2] == key);
     }
     require_foreign(route, route.pool);
     require_live(route.pool, 1, held, HELD);
@@ -150,6 +151,25 @@ TEST_EACH(release_after_advance_or_clear_is_refused, CASES)
     require_refused(route, held[0], LFPOOL_NOT_LIVE);
     REQUIRE_EQ(lfpool_clear(route.pool), 1);
     require_refused(route, held[1], LFPOOL_NOT_LIVE);
+    lfpool_destroy(route.pool);
+}
+
+/* A batch looks the first object's region up, and must not take the rest on trust. */
+TEST_EACH(forged_header_is_refused_in_the_middle_of_a_batch, CASES)
+{
+    struct route route = open_watched(_i);
+    void **held = route_take(route, HELD);
+    uint64_t on_stack[] = {lfpool_make_key(route.pool, 0), 0};
+    char *misaligned = (char *)held[0] + 1;
+    memcpy(misaligned, on_stack, sizeof on_stack);
+    void *const forged[] = {&on_stack[1], misaligned + sizeof(uint64_t)};
+    for (size_t i = 0; i < COUNT_OF(forged); i++) {
+        void *batch[] = {held[1 + 2 * i], forged[i], held[2 + 2 * i]};
+        REQUIRE_EQ(route_release_n(route, batch, COUNT_OF(batch)), LFPOOL_FOREIGN);
+        REQUIRE(counts.last_refused == forged[i]);
+    }
+    lfpool_advance(route.pool, 0);
+    REQUIRE_EQ(stats_of(route.pool).in_use, HELD - 4);
     lfpool_destroy(route.pool);
 }
 
