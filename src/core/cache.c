@@ -54,7 +54,7 @@ void lfp_init_buckets(lfpool *pool)
 
 static _Atomic(lfpool_cache_head *) *own_bucket(lfpool *pool)
 {
-    return &pool->head.buckets[lfpool_bucket_of(lfpool_thread_pointer())];
+    return &pool->head.buckets[lfp_own_bucket()];
 }
 
 /* At the end, so that the earlier threads keep their shorter search. */

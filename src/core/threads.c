@@ -42,11 +42,6 @@ struct lfp_threads {
 static lfp_threads own_threads = {.watch_thread = lfp_os_watch_thread};
 static lfp_heap own_heap;
 
-static size_t own_bucket_number(void)
-{
-    return lfpool_bucket_of(lfpool_thread_pointer());
-}
-
 /* False if the library is being unloaded. */
 static bool enter(void)
 {
@@ -146,8 +141,8 @@ static void on_thread_exit(void)
 {
     if (!enter())
         return;
-    drop_pins(own_bucket_number(), true);
-    abandon_caches(own_bucket_number(), true);
+    drop_pins(lfp_own_bucket(), true);
+    abandon_caches(lfp_own_bucket(), true);
     count_exit();
     lfp_threads_leave(&own_threads);
 }
@@ -165,7 +160,7 @@ static void on_fork(void)
 /* This also runs when the process exits, and other threads may then still be using pools. */
 static void on_unload(void)
 {
-    drop_pins(own_bucket_number(), true);
+    drop_pins(lfp_own_bucket(), true);
     ptrdiff_t none = 0;
     /* Acquire: pairs with the release in lfp_threads_leave(). */
     if (!LFPOOL_CAS(&own_threads.users, &none, CLOSED, acquire, relaxed))
@@ -205,7 +200,7 @@ static void zero_cache(listed_cache *listed)
 
 lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 {
-    size_t bucket = own_bucket_number();
+    size_t bucket = lfp_own_bucket();
     struct bucket_lists *lists = &threads->buckets[bucket];
     lfp_free_node *unused = lfp_free_list_pop(&lists->unused);
     if (unused) {

@@ -12,6 +12,12 @@
 
 #include "base.h"
 
+/* The number of the calling thread's bucket, in these lists and in every pool. */
+static inline size_t lfp_own_bucket(void)
+{
+    return lfpool_bucket_of(lfpool_thread_pointer());
+}
+
 /* Counts one more pool that this copy makes, and gives it this copy's heap. NULL if the system
  * cannot report the exit of threads. */
 lfp_threads *lfp_threads_join(lfp_heap **heap);
