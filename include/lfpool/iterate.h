@@ -77,6 +77,12 @@ LFPOOL_INLINE void *lfpool_acquire_in(lfpool_cursor *cursor)
     return object;
 }
 
+#define LFPOOL_MAX_RUN 4096
+LFPOOL_API void *lfpool_field(const lfpool *pool, const void *object, size_t column);
+LFPOOL_API void *lfpool_acquire_run(lfpool_cursor *cursor, size_t wanted, size_t *count);
+LFPOOL_API size_t lfpool_retire_where(lfpool *pool, void *run, const uint8_t *flags, size_t count);
+LFPOOL_API size_t lfpool_room(const lfpool_cursor *cursor);
+
 LFPOOL_END_DECLS
 
 #endif

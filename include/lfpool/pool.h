@@ -16,6 +16,15 @@ typedef struct lfpool lfpool;
 /* For initial_objects, where zero means the default. */
 #define LFPOOL_NONE SIZE_MAX
 
+#define LFPOOL_MAX_COLUMNS 32
+
+/* One more array of a packed pool, with an element for each object. */
+typedef struct lfpool_column {
+    const char *name; /* copied; a restore matches columns by it, or by position if it is NULL */
+    size_t size;      /* of one element, which is aligned as an object of that size would be */
+    const void *prototype; /* copied; zeros if NULL */
+} lfpool_column;
+
 /* Zero means the default, in every field. Hooks run concurrently, on the calling threads. Any hook
  * may use other pools; activate, reset and expire may also call their own pool, except for its sync
  * points. Only these three may move their fiber to another thread. */
@@ -40,6 +49,24 @@ typedef struct lfpool_config {
     size_t memory_size;
     bool entities; /* an entity pool: see handle.h. lifetime and expire imply it */
     void (*expire)(void *object, void *context); /* in lfpool_advance, when its timer is due */
+
+    /* An entity pool whose objects lie side by side with no holes, and move at sync points. Each
+     * starts as its prototype, or as zeros. It takes no construct or destruct. */
+    bool packed;
+    const lfpool_column *columns; /* copied; needs `packed` */
+    size_t column_count;
+
+    /* The rest need an entity pool. */
+    size_t keep_newest; /* lfpool_advance retires the oldest objects beyond this many */
+    uint64_t seed;      /* makes the handles the same in every run */
+    uint32_t version;   /* of the objects' layout; a snapshot stores it */
+    /* Runs for each object that is restored from a lower version. It may call lfpool_field. */
+    void (*migrate)(void *object, const void *stored, size_t stored_size, uint32_t stored_version,
+                    void *context);
+    /* Lets advance, snapshot and restore share large work. It runs job(work, i) for each i below
+     * `count`, in any order and on any threads, and returns when all are done. */
+    void (*parallel_for)(void (*job)(void *work, size_t index), void *work, size_t count,
+                         void *context);
 } lfpool_config;
 
 /* Each way in which a config can be wrong has its own result. On failure, *out is NULL. */

@@ -29,8 +29,26 @@
     X(LFPOOL_SNAPSHOT_WITH_CONSTRUCT, "a pool with construct or destruct has no snapshots")        \
     X(LFPOOL_SNAPSHOT_CUT_SHORT, "the snapshot is cut short")                                      \
     X(LFPOOL_SNAPSHOT_MALFORMED, "the bytes are not a snapshot, or are damaged")                   \
-    X(LFPOOL_SNAPSHOT_TOO_NEW, "the snapshot is from a later version of lfpool")                   \
-    X(LFPOOL_SNAPSHOT_OTHER_LAYOUT, "the snapshot's objects have another size or alignment")
+    X(LFPOOL_SNAPSHOT_TOO_NEW, "the snapshot is from a later version of lfpool or the game")       \
+    X(LFPOOL_SNAPSHOT_OTHER_LAYOUT, "the stored objects have another size, and nothing migrates")  \
+    X(LFPOOL_SNAPSHOT_OTHER_COLUMNS, "the columns are not the stored ones, but the version is")    \
+    X(LFPOOL_SNAPSHOT_OTHER_COLUMN_SIZE, "a stored column's elements have another size")           \
+    X(LFPOOL_SNAPSHOT_OF_SET, "the snapshot is of a prefab set, not of one pool")                  \
+    X(LFPOOL_SNAPSHOT_OF_POOL, "the snapshot is of one pool, not of a prefab set")                 \
+    X(LFPOOL_SNAPSHOT_UNKNOWN_POOL, "the snapshot has objects of a pool that the set lacks")       \
+    X(LFPOOL_SNAPSHOT_SHARES_HANDLES, "a handle could resolve in two pools of the set")            \
+    X(LFPOOL_PACKED_WITH_CONSTRUCT, "packed objects move, so construct and destruct are refused")  \
+    X(LFPOOL_COLUMNS_WITHOUT_PACKED, "columns need .packed = true")                                \
+    X(LFPOOL_TOO_MANY_COLUMNS, "column_count must be at most 32")                                  \
+    X(LFPOOL_COUNT_WITHOUT_COLUMNS, "column_count is set, but columns is NULL")                    \
+    X(LFPOOL_BAD_COLUMN_SIZE, "a column's size must be from 1 byte to 1 GiB")                      \
+    X(LFPOOL_DUPLICATE_COLUMN, "two columns have the same name")                                   \
+    X(LFPOOL_KEEP_NEWEST_WITHOUT_ENTITIES, "keep_newest needs an entity pool")                     \
+    X(LFPOOL_SEED_WITHOUT_ENTITIES, "seed needs an entity pool")                                   \
+    X(LFPOOL_VERSION_WITHOUT_ENTITIES, "version needs an entity pool")                             \
+    X(LFPOOL_MIGRATE_WITHOUT_ENTITIES, "migrate needs an entity pool")                             \
+    X(LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES, "parallel_for needs an entity pool")                   \
+    X(LFPOOL_OVERLAP, "a call overlapped a sync point, such as lfpool_advance")
 
 #define LFPOOL_RESULT_ENUMERATOR(code, text) code,
 typedef enum lfpool_result { LFPOOL_RESULTS(LFPOOL_RESULT_ENUMERATOR) } lfpool_result;

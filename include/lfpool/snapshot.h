@@ -9,7 +9,7 @@
 #ifndef LFPOOL_SNAPSHOT_H
 #define LFPOOL_SNAPSHOT_H
 
-#include "pool.h"
+#include "prefabs.h"
 
 LFPOOL_BEGIN_DECLS
 
@@ -25,6 +25,19 @@ LFPOOL_API lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size
  * slot still holds old bytes. Bytes after the snapshot's end are ignored. On failure the result
  * names the cause, and the pool is unchanged. */
 LFPOOL_API lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size);
+
+/* The checksum that a pool's or a set's snapshot holds, which covers all of it. It is only read, so
+ * peers can compare theirs at no cost. 0 for any other bytes, and for format version 1. */
+LFPOOL_API uint64_t lfpool_snapshot_checksum(const void *buffer, size_t size);
+
+/* The same three calls for all the entity pools of a set: a restore takes all of them, or none.
+ * Pools are matched by name, and unnamed ones by position. One that the snapshot lacks is emptied.
+ */
+LFPOOL_API size_t lfpool_prefabs_snapshot_size(const lfpool_prefabs *prefabs);
+LFPOOL_API lfpool_result lfpool_prefabs_snapshot(lfpool_prefabs *prefabs, void *buffer,
+                                                 size_t size);
+LFPOOL_API lfpool_result lfpool_prefabs_restore(lfpool_prefabs *prefabs, const void *buffer,
+                                                size_t size);
 
 LFPOOL_END_DECLS
 
