@@ -27,7 +27,7 @@ LFPOOL_API size_t lfpool_report_leaks(lfpool_writer *writer, void *context, lfpo
  * They are inline so that the stream stays with the caller's C runtime: on Windows, the DLL may
  * have been built with another. */
 
-LFPOOL_DETAIL void lfpool_detail_put(const char *text, void *stream)
+LFPOOL_FORCE_INLINE void lfpool_detail_put(const char *text, void *stream)
 {
     fputs(text, LFPOOL_CAST(FILE *, stream));
 }

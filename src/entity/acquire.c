@@ -25,7 +25,7 @@ static inline bool make_built(lfpool *pool, lfp_slot slot)
     return LFPOOL_LIKELY(lfp_is_built(slot)) || build_slot(pool, slot);
 }
 
-LFPOOL_DETAIL void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
+LFPOOL_FORCE_INLINE void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
 {
     if (LFPOOL_LIKELY(cache))
         lfp_add_owned(&cache->acquires, 1);
@@ -107,7 +107,7 @@ static LFP_NOINLINE void *acquire_in_part(lfp_caller caller, size_t part, size_t
 }
 
 /* What follows lfp_claim_quickly(). Most pools have nothing to do but the birth. */
-LFPOOL_DETAIL void *finish_quickly(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
+LFPOOL_FORCE_INLINE void *finish_quickly(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
 {
     if (LFPOOL_UNLIKELY(!lfp_is_built(slot) || lfp_needs_preparing(pool)))
         return finish_acquire(pool, cache, LFPOOL_OK, slot);

@@ -27,7 +27,7 @@ static inline uint32_t lfp_current_tag(const lfpool *pool)
 }
 
 /* The usual case of the calls below, in few instructions. False leaves the hint as it was. */
-LFPOOL_DETAIL bool lfp_claim_quickly(const lfpool *pool, lfp_hint *hint, lfp_slot *claimed)
+LFPOOL_FORCE_INLINE bool lfp_claim_quickly(const lfpool *pool, lfp_hint *hint, lfp_slot *claimed)
 {
     uint64_t groups = hint->groups;
     if (LFPOOL_UNLIKELY(!groups || !hint->block || hint->tag != lfp_current_tag(pool)))

@@ -311,7 +311,7 @@ static inline lfp_entity lfp_entity_named(const lfpool *pool, lfpool_handle hand
 }
 
 /* Ends a live object's life. False if a rival did. */
-LFPOOL_DETAIL bool lfp_retire(lfp_entity entity)
+LFPOOL_FORCE_INLINE bool lfp_retire(lfp_entity entity)
 {
     LFP_ASSERT(entity.generation);
     /* Acquire: pairs with the release in lfp_set_timer(), so advance sees that call's pin. */

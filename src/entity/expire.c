@@ -42,7 +42,7 @@ static bool is_timer_set(lfp_slot slot)
 }
 
 /* What follows an object's expire hook, or the lack of one. */
-LFPOOL_DETAIL void retire_unless_set(lfp_entity entity)
+LFPOOL_FORCE_INLINE void retire_unless_set(lfp_entity entity)
 {
     lfpool_word *pins = &lfp_extras_of(entity.slot)->timer_pins;
     uint64_t expiring = lfp_expiring_field(entity.slot), seen;
@@ -112,7 +112,7 @@ typedef struct timer_scan {
 } timer_scan;
 
 /* Has no branch that depends on a timer. Those from `least` up are due. */
-LFPOOL_DETAIL timer_scan scan_timers(const lfpool_word *timers, size_t count, uint64_t least)
+LFPOOL_FORCE_INLINE timer_scan scan_timers(const lfpool_word *timers, size_t count, uint64_t least)
 {
     uint64_t waiting = 0, greatest = 0 - least;
     LFP_UNROLL

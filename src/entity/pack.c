@@ -10,15 +10,15 @@ typedef struct copier {
     bool packs;
 } copier;
 
-LFPOOL_DETAIL void *copy_bytes(const copier *copy, uintptr_t in_group, uintptr_t packed,
-                               size_t size)
+LFPOOL_FORCE_INLINE void *copy_bytes(const copier *copy, uintptr_t in_group, uintptr_t packed,
+                                     size_t size)
 {
     return memcpy((void *)(copy->packs ? packed : in_group),
                   (void *)(copy->packs ? in_group : packed), size);
 }
 
 /* The generations and timers of `count` slots in a row. */
-LFPOOL_DETAIL void copy_numbers(copier *copy, size_t slot, size_t count)
+LFPOOL_FORCE_INLINE void copy_numbers(copier *copy, size_t slot, size_t count)
 {
     size_t narrow = sizeof(uint32_t), wide = sizeof(uint64_t);
     void *generations = copy_bytes(copy, copy->group.generation + slot * narrow,
@@ -33,7 +33,7 @@ LFPOOL_DETAIL void copy_numbers(copier *copy, size_t slot, size_t count)
 
 /* One object of `piece` to 2 * `piece` bytes, as two pieces that may overlap. With a constant
  * `piece` that is a few instructions, where a call to memcpy would take longer than the copy. */
-LFPOOL_DETAIL void copy_object(copier *copy, size_t slot, size_t piece)
+LFPOOL_FORCE_INLINE void copy_object(copier *copy, size_t slot, size_t piece)
 {
     uintptr_t object = copy->group.object + slot * copy->stride, rest = copy->size - piece;
     copy_bytes(copy, object, copy->packed.object, piece);
@@ -42,7 +42,7 @@ LFPOOL_DETAIL void copy_object(copier *copy, size_t slot, size_t piece)
     copy->packed.object += copy->size;
 }
 
-LFPOOL_DETAIL void copy_each(copier *copy, lfp_masks masks, size_t piece)
+LFPOOL_FORCE_INLINE void copy_each(copier *copy, lfp_masks masks, size_t piece)
 {
     /* One loop does for both unless some are retired, and each loop's end is a mispredicted branch.
      */
@@ -55,7 +55,7 @@ LFPOOL_DETAIL void copy_each(copier *copy, lfp_masks masks, size_t piece)
         copy_object(copy, lfp_lowest_bit(left), piece);
 }
 
-LFPOOL_DETAIL void copy_runs(copier *copy, uint64_t live)
+LFPOOL_FORCE_INLINE void copy_runs(copier *copy, uint64_t live)
 {
     while (live) {
         size_t first = lfp_lowest_bit(live), count = lfp_run_length(live >> first);
@@ -67,8 +67,8 @@ LFPOOL_DETAIL void copy_runs(copier *copy, uint64_t live)
     }
 }
 
-LFPOOL_DETAIL void copy_set(const lfpool *pool, const lfp_slot_set *set, lfp_masks masks,
-                            lfp_places *packed, bool packs, uintptr_t no_timers)
+LFPOOL_FORCE_INLINE void copy_set(const lfpool *pool, const lfp_slot_set *set, lfp_masks masks,
+                                  lfp_places *packed, bool packs, uintptr_t no_timers)
 {
     lfp_slot first = {set->start.block, lfp_round_down(set->start.number, LFP_GROUP)};
     masks.live &= set->bits;

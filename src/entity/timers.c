@@ -7,7 +7,7 @@ static inline void note_timers(lfpool *pool)
         LFPOOL_STORE(&lfp_entities(pool)->has_timers, true, relaxed);
 }
 
-LFPOOL_DETAIL void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks)
+LFPOOL_FORCE_INLINE void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks)
 {
     /* Release: pairs with the acquire in expire_slot(), which then sees the setter's pin. */
     LFPOOL_STORE(lfp_timer_of(slot), ticks == LFPOOL_NEVER ? 0 : lfp_timer_in(pool, ticks),

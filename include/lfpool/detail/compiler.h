@@ -58,7 +58,7 @@
 #endif
 
 #ifdef __GNUC__
-#define LFPOOL_DETAIL static inline __attribute__((always_inline, unused))
+#define LFPOOL_FORCE_INLINE static inline __attribute__((always_inline, unused))
 #define LFPOOL_COLD __attribute__((cold))
 /* Has the compiler forget what it knows of a variable's value. It costs no instruction. */
 #define LFPOOL_OPAQUE(variable) __asm__("" : "+r"(variable))
@@ -66,7 +66,7 @@
 #define LFPOOL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LFPOOL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
-#define LFPOOL_DETAIL static __forceinline
+#define LFPOOL_FORCE_INLINE static __forceinline
 #define LFPOOL_COLD
 #define LFPOOL_OPAQUE(variable) (void)0
 #define LFPOOL_LIKELY(condition) (condition)
@@ -87,7 +87,7 @@
 LFPOOL_BEGIN_DECLS
 
 /* The position of the lowest set bit. `bits` is not 0. */
-LFPOOL_DETAIL size_t lfpool_lowest_bit(uint64_t bits)
+LFPOOL_FORCE_INLINE size_t lfpool_lowest_bit(uint64_t bits)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
     /* tzcnt, where the CPU has it. For the builtin, clang emits bsf, which is microcoded on AMD,
@@ -111,7 +111,7 @@ LFPOOL_END_DECLS
 #ifdef LFPOOL_EXPORT_INLINES
 #define LFPOOL_INLINE LFPOOL_API
 #else
-#define LFPOOL_INLINE LFPOOL_DETAIL
+#define LFPOOL_INLINE LFPOOL_FORCE_INLINE
 #endif
 
 #endif

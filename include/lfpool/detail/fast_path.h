@@ -33,19 +33,19 @@ typedef LFPOOL_ATOMIC(uintptr_t) lfpool_atomic_address;
 /* It is made from the pool's address, so no two pools have one key at the same time. A pool is
  * aligned to 64 bytes, which with the shift leaves 18 bits for the index. Negation sets the top
  * bits, so a key is unlike any address; a constant would cost lfpool_look_up() a register. */
-LFPOOL_DETAIL uint64_t lfpool_make_key(const void *pool, size_t prefab)
+LFPOOL_FORCE_INLINE uint64_t lfpool_make_key(const void *pool, size_t prefab)
 {
     uint64_t address = LFPOOL_REINTERPRET(uintptr_t, pool);
     return prefab % LFPOOL_PREFABS_IN_KEY - (address << 12);
 }
 
-LFPOOL_DETAIL uintptr_t lfpool_header_address(const void *object)
+LFPOOL_FORCE_INLINE uintptr_t lfpool_header_address(const void *object)
 {
     /* Not by pointer arithmetic, or compilers warn when a caller passes a stack address. */
     return LFPOOL_REINTERPRET(uintptr_t, object) - sizeof(lfpool_word);
 }
 
-LFPOOL_DETAIL lfpool_word *lfpool_header_of(const void *object)
+LFPOOL_FORCE_INLINE lfpool_word *lfpool_header_of(const void *object)
 {
     return LFPOOL_REINTERPRET(lfpool_word *, lfpool_header_address(object));
 }
@@ -62,7 +62,7 @@ LFPOOL_DETAIL lfpool_word *lfpool_header_of(const void *object)
 #define LFPOOL_MAP_SIZE 65536u
 #endif
 
-LFPOOL_DETAIL size_t lfpool_map_index(uintptr_t address)
+LFPOOL_FORCE_INLINE size_t lfpool_map_index(uintptr_t address)
 {
     uint32_t low = address & UINT32_MAX;
     return (low >> LFPOOL_REGION_BITS) % LFPOOL_MAP_SIZE;
@@ -70,12 +70,12 @@ LFPOOL_DETAIL size_t lfpool_map_index(uintptr_t address)
 
 /* What the map holds for the region of a header: the address of the region's last word, which is
  * never 0. A misaligned header's lowest bits stay, so no entry matches it. */
-LFPOOL_DETAIL uintptr_t lfpool_map_value(uintptr_t header)
+LFPOOL_FORCE_INLINE uintptr_t lfpool_map_value(uintptr_t header)
 {
     return header | ((1U << LFPOOL_REGION_BITS) - sizeof(lfpool_word));
 }
 
-LFPOOL_DETAIL bool lfpool_map_has_header(const lfpool_atomic_address *map, const void *object)
+LFPOOL_FORCE_INLINE bool lfpool_map_has_header(const lfpool_atomic_address *map, const void *object)
 {
     uintptr_t header = lfpool_header_address(object);
     /* Relaxed: a region is entered before any of its objects is handed out. */
@@ -107,14 +107,14 @@ typedef struct lfpool_cache_head {
     LFPOOL_ATOMIC(struct lfpool_cache_head *) next_in_bucket;
 } lfpool_cache_head;
 
-LFPOOL_DETAIL uint64_t lfpool_key_of(const lfpool_cache_head *cache)
+LFPOOL_FORCE_INLINE uint64_t lfpool_key_of(const lfpool_cache_head *cache)
 {
     /* Relaxed: the user orders a pool's create and destroy with its calls. Only a call on another
      * pool can overlap the destroy, and to that both values say "not yours". */
     return LFPOOL_LOAD(&cache->key, relaxed);
 }
 
-LFPOOL_DETAIL lfpool_entry *lfpool_entry_at(uint64_t address)
+LFPOOL_FORCE_INLINE lfpool_entry *lfpool_entry_at(uint64_t address)
 {
     return LFPOOL_REINTERPRET(lfpool_entry *, LFPOOL_CAST(uintptr_t, address));
 }
@@ -122,7 +122,7 @@ LFPOOL_DETAIL lfpool_entry *lfpool_entry_at(uint64_t address)
 /* ---- Acquire ---- */
 
 /* Announces a pop of `count` entries, and returns the address of the lowest. */
-LFPOOL_DETAIL uint64_t lfpool_announce_pop(lfpool_cache_head *cache, size_t count)
+LFPOOL_FORCE_INLINE uint64_t lfpool_announce_pop(lfpool_cache_head *cache, size_t count)
 {
     /* Relaxed: only this thread writes the counters. */
     uint64_t popped = LFPOOL_LOAD(&cache->popped, relaxed) + count * sizeof(lfpool_entry);
@@ -137,7 +137,7 @@ LFPOOL_DETAIL uint64_t lfpool_announce_pop(lfpool_cache_head *cache, size_t coun
 
 /* Makes a popped entry's object live. False if the object does not bear this entry's stamp: it was
  * released twice at once, or its header was overwritten. */
-LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
+LFPOOL_FORCE_INLINE bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
 {
     /* Relaxed: the entry and the stamp came with the magazine, or from this thread. */
     *object = LFPOOL_LOAD(lfpool_entry_at(entry), relaxed);
@@ -153,7 +153,7 @@ LFPOOL_DETAIL bool lfpool_make_live(uint64_t entry, uint64_t key, void **object)
 
 /* Asks for the header of an object that a later pop will give, which the core that released it may
  * still hold. It is assembly because the builtin does not ask to write unless -mprfchw is given. */
-LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
+LFPOOL_FORCE_INLINE void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
     uint64_t later = entry - LFPOOL_PREFETCH_DISTANCE * sizeof(lfpool_entry);
@@ -169,8 +169,8 @@ LFPOOL_DETAIL void lfpool_prefetch_later_object(uint64_t entry, int64_t lowest)
 
 /* Finishes the announced pop of `entry`, unless that lies below the floor or has the wrong stamp.
  * The announcement then still stands, for the slow path to withdraw. */
-LFPOOL_DETAIL bool lfpool_finish_pop(uint64_t entry, LFPOOL_ATOMIC(int64_t) *bound, uint64_t key,
-                                     void **object)
+LFPOOL_FORCE_INLINE bool lfpool_finish_pop(uint64_t entry, LFPOOL_ATOMIC(int64_t) *bound,
+                                           uint64_t key, void **object)
 {
     /* Relaxed: the fence in the announcement orders it. */
     int64_t lowest = LFPOOL_LOAD(bound, relaxed);
@@ -180,7 +180,7 @@ LFPOOL_DETAIL bool lfpool_finish_pop(uint64_t entry, LFPOOL_ATOMIC(int64_t) *bou
     return lfpool_make_live(entry, key, object);
 }
 
-LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void **object)
+LFPOOL_FORCE_INLINE bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void **object)
 {
     return lfpool_finish_pop(lfpool_announce_pop(cache, 1), &cache->floor, key, object);
 }
@@ -189,8 +189,9 @@ LFPOOL_DETAIL bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void **obj
 
 /* Whether `object` is a live object of the cache's pool. False may also mean that the map, which is
  * not NULL, does not list it. */
-LFPOOL_DETAIL bool lfpool_is_live(const lfpool_cache_head *cache, const lfpool_atomic_address *map,
-                                  uint64_t key, const void *object)
+LFPOOL_FORCE_INLINE bool lfpool_is_live(const lfpool_cache_head *cache,
+                                        const lfpool_atomic_address *map, uint64_t key,
+                                        const void *object)
 {
     if (LFPOOL_UNLIKELY(!lfpool_map_has_header(map, object))) {
         uintptr_t offset = lfpool_header_address(object) - cache->buffer;
@@ -201,7 +202,7 @@ LFPOOL_DETAIL bool lfpool_is_live(const lfpool_cache_head *cache, const lfpool_a
     return LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_header_of(object), relaxed) == key);
 }
 
-LFPOOL_DETAIL void lfpool_fill_entry(uint64_t entry, void *object)
+LFPOOL_FORCE_INLINE void lfpool_fill_entry(uint64_t entry, void *object)
 {
     /* Relaxed: the store that raises the magazine's count publishes both. */
     LFPOOL_STORE(lfpool_header_of(object), entry, relaxed);
@@ -212,7 +213,8 @@ LFPOOL_DETAIL void lfpool_fill_entry(uint64_t entry, void *object)
 LFPOOL_API void lfpool_detail_past_ceiling(lfpool_cache_head *cache);
 
 /* Announces that the entries up to `last` are filled. */
-LFPOOL_DETAIL void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushed, uint64_t last)
+LFPOOL_FORCE_INLINE void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushed,
+                                              uint64_t last)
 {
     /* Release: pairs with the acquire in lfp_private_count(), so a thief sees the objects. */
     LFPOOL_STORE(&cache->pushed, pushed, release);
@@ -223,7 +225,7 @@ LFPOOL_DETAIL void lfpool_announce_push(lfpool_cache_head *cache, uint64_t pushe
 }
 
 /* There is always room, as a magazine has one entry more than its capacity. */
-LFPOOL_DETAIL void lfpool_push(lfpool_cache_head *cache, void *object)
+LFPOOL_FORCE_INLINE void lfpool_push(lfpool_cache_head *cache, void *object)
 {
     /* Relaxed: only this thread writes the counters. */
     uint64_t pushed = LFPOOL_LOAD(&cache->pushed, relaxed);
@@ -233,7 +235,7 @@ LFPOOL_DETAIL void lfpool_push(lfpool_cache_head *cache, void *object)
 }
 
 /* False if the object needs the slow path. Nothing has changed then. */
-LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, void *object)
+LFPOOL_FORCE_INLINE bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, void *object)
 {
     const lfpool_atomic_address *map = cache->release_map;
     if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, key, object)))
@@ -244,7 +246,7 @@ LFPOOL_DETAIL bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, vo
 
 /* A release from a pool with a reset hook has two steps, and the caller runs the hook in between.
  * The first is false if the object needs the slow path. Nothing has changed then. */
-LFPOOL_DETAIL bool lfpool_begin_release(lfpool_cache_head *cache, uint64_t key, void *object)
+LFPOOL_FORCE_INLINE bool lfpool_begin_release(lfpool_cache_head *cache, uint64_t key, void *object)
 {
     const lfpool_atomic_address *map = cache->reset_map;
     if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, key, object)))
@@ -257,7 +259,8 @@ LFPOOL_DETAIL bool lfpool_begin_release(lfpool_cache_head *cache, uint64_t key, 
 LFPOOL_API void lfpool_detail_finish_release(lfpool_cache_head *cache, void *object);
 
 /* `is_explicit` says which kind of cache the first step used. */
-LFPOOL_DETAIL void lfpool_finish_release(lfpool_cache_head *cache, bool is_explicit, void *object)
+LFPOOL_FORCE_INLINE void lfpool_finish_release(lfpool_cache_head *cache, bool is_explicit,
+                                               void *object)
 {
     /* The hook may have moved its fiber to another thread. Relaxed: see lfpool_own_cache(). */
     bool is_ours = is_explicit || LFPOOL_LOAD(&cache->owner, relaxed) == lfpool_thread_pointer();
@@ -268,8 +271,8 @@ LFPOOL_DETAIL void lfpool_finish_release(lfpool_cache_head *cache, bool is_expli
 }
 
 /* Both steps, around the pool's own hook. */
-LFPOOL_DETAIL bool lfpool_try_reset_and_release(lfpool_cache_head *cache, bool is_explicit,
-                                                uint64_t key, void *object)
+LFPOOL_FORCE_INLINE bool lfpool_try_reset_and_release(lfpool_cache_head *cache, bool is_explicit,
+                                                      uint64_t key, void *object)
 {
     if (!lfpool_begin_release(cache, key, object))
         return false;

@@ -15,7 +15,7 @@ LFPOOL_BEGIN_DECLS
 
 /* The top `bits` of a multiplicative hash. Thread pointers are usually whole pages apart, so the
  * constant has the golden ratio in its low 20 bits as well as in its high ones. */
-LFPOOL_DETAIL size_t lfpool_hash(uintptr_t address, unsigned bits)
+LFPOOL_FORCE_INLINE size_t lfpool_hash(uintptr_t address, unsigned bits)
 {
     uint32_t hash = address & UINT32_MAX;
     hash *= 0x9e39e377U;
@@ -31,13 +31,13 @@ typedef struct lfpool_head {
     LFPOOL_ATOMIC(lfpool_cache_head *) buckets[1 << LFPOOL_BUCKET_BITS];
 } lfpool_head;
 
-LFPOOL_DETAIL size_t lfpool_bucket_of(uintptr_t thread)
+LFPOOL_FORCE_INLINE size_t lfpool_bucket_of(uintptr_t thread)
 {
     return lfpool_hash(thread, LFPOOL_BUCKET_BITS);
 }
 
 /* The calling thread's cache in a pool, or NULL if it has none yet. */
-LFPOOL_DETAIL lfpool_cache_head *lfpool_own_cache(void *pool)
+LFPOOL_FORCE_INLINE lfpool_cache_head *lfpool_own_cache(void *pool)
 {
     uintptr_t self = lfpool_thread_pointer();
     lfpool_head *head = LFPOOL_CAST(lfpool_head *, pool);
@@ -64,7 +64,7 @@ LFPOOL_DETAIL lfpool_cache_head *lfpool_own_cache(void *pool)
 #endif
 
 /* From any thread's pointer to its table, or 0 in code that does not read it. */
-LFPOOL_DETAIL uintptr_t lfpool_lookaside_offset(void)
+LFPOOL_FORCE_INLINE uintptr_t lfpool_lookaside_offset(void)
 {
     uintptr_t offset = 0;
 #if defined(LFPOOL_SEAM_LOOKASIDE_OFFSET)
@@ -79,18 +79,18 @@ LFPOOL_DETAIL uintptr_t lfpool_lookaside_offset(void)
 }
 
 /* From the calling thread's pointer to a pool's entry in the table at `offset`. */
-LFPOOL_DETAIL uintptr_t lfpool_lookaside_place(uintptr_t offset, const void *pool)
+LFPOOL_FORCE_INLINE uintptr_t lfpool_lookaside_place(uintptr_t offset, const void *pool)
 {
     return offset +
            lfpool_hash(LFPOOL_REINTERPRET(uintptr_t, pool), LFPOOL_LOOKASIDE_BITS) * sizeof(void *);
 }
 
-LFPOOL_DETAIL lfpool_cache_head **lfpool_lookaside_entry(uintptr_t place)
+LFPOOL_FORCE_INLINE lfpool_cache_head **lfpool_lookaside_entry(uintptr_t place)
 {
     return LFPOOL_REINTERPRET(lfpool_cache_head **, lfpool_thread_pointer() + place);
 }
 
-LFPOOL_DETAIL lfpool_cache_head *lfpool_read_lookaside(uintptr_t place)
+LFPOOL_FORCE_INLINE lfpool_cache_head *lfpool_read_lookaside(uintptr_t place)
 {
 #if defined(LFPOOL_READS_LOOKASIDE) && !defined(LFPOOL_SEAM_LOOKASIDE_OFFSET)
     /* In one load, and volatile for the sake of fibers: see thread_pointer.h. */
@@ -106,7 +106,7 @@ LFPOOL_DETAIL lfpool_cache_head *lfpool_read_lookaside(uintptr_t place)
 LFPOOL_API LFPOOL_COLD lfpool_cache_head *lfpool_detail_fill_lookaside(void *pool, uintptr_t place);
 
 /* lfpool_own_cache() by the quickest way. If there is a cache, `*key` receives the pool's key. */
-LFPOOL_DETAIL lfpool_cache_head *lfpool_look_up(void *pool, uint64_t *key)
+LFPOOL_FORCE_INLINE lfpool_cache_head *lfpool_look_up(void *pool, uint64_t *key)
 {
     lfpool_cache_head *cache;
     uintptr_t offset = lfpool_lookaside_offset();

@@ -36,7 +36,7 @@ typedef struct lfpool_stretch {
 } lfpool_stretch;
 
 /* Moves to the next object. False when the stretch is used up. */
-LFPOOL_DETAIL bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
+LFPOOL_FORCE_INLINE bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
 {
     /* Every load is relaxed: the sync point that made an object visible also orders its bytes. */
     while (LFPOOL_MORE_OFTEN(++stretch->index < 0)) {

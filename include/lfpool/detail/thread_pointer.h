@@ -33,7 +33,7 @@ LFPOOL_API uintptr_t lfpool_detail_thread_pointer(void);
 #define LFPOOL_READ_THREAD_POINTER "mrc p15, 0, %0, c13, c0, 3"
 #endif
 
-LFPOOL_DETAIL uintptr_t lfpool_thread_pointer(void)
+LFPOOL_FORCE_INLINE uintptr_t lfpool_thread_pointer(void)
 {
 #if defined(LFPOOL_SEAM_THREAD_POINTER)
     return LFPOOL_SEAM_THREAD_POINTER();
