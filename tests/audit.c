@@ -1,16 +1,17 @@
 /* Checks of a whole pool. */
 #include "audit.h"
 
+#include "../src/inspect.h"
 #include "support/require.h"
 
+/* lfpool_get_stats() clamps its figures so that they agree, which would hide a wrong count. */
 lfpool_stats stats_of(const lfpool *pool)
 {
+    lfp_counts sum = lfp_stats_sum(pool);
     lfpool_stats stats = lfpool_get_stats(pool);
-    REQUIRE_EQ(stats.in_use + stats.available, stats.total);
-    REQUIRE(stats.in_use <= stats.total);
-    REQUIRE(stats.cached <= stats.available);
-    REQUIRE(stats.retired <= stats.in_use);
-    REQUIRE(stats.peak_in_use >= stats.in_use);
+    REQUIRE_EQ(stats.in_use, sum.acquires - sum.releases);
+    REQUIRE_EQ(stats.cached, sum.cached);
+    REQUIRE_EQ(stats.retired, sum.retired);
     return stats;
 }
 

@@ -1,11 +1,11 @@
-/* Checks of a whole pool, through the public API, when no call is in flight. They need no Check and
- * keep no memory, so the fuzzer uses them too. */
+/* Checks of a whole pool, when no call is in flight. They need no Check and keep no memory, so the
+ * fuzzer uses them too. */
 #ifndef TESTS_AUDIT_H
 #define TESTS_AUDIT_H
 
 #include <lfpool/lfpool.h>
 
-/* The stats, checked for what must hold among them. */
+/* The stats, checked against the counts that they are made from. */
 lfpool_stats stats_of(const lfpool *pool);
 
 void require_distinct(void *const *objects, size_t count);

@@ -130,8 +130,9 @@ TEST_EACH(trim_goes_down_to_the_initial_objects, UNBUFFERED_VARIANTS)
 
 TEST_EACH(trimmed_slots_are_foreign_and_come_back_zeroed, UNBUFFERED_VARIANTS)
 {
-    lfpool *pool =
-        make_pool(of_variant(_i, CONFIG(.object_size = SIZE, .initial_objects = LFPOOL_NONE)));
+    struct hook_counts counts = {0};
+    lfpool_config config = {.object_size = SIZE, .initial_objects = LFPOOL_NONE};
+    lfpool *pool = make_pool(of_variant(_i, counting_misuse(config, &counts)));
     void **objects = take(pool, MANY);
     for (size_t i = 0; i < MANY; i++)
         memset(objects[i], 0xff, SIZE);

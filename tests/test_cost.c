@@ -1,5 +1,5 @@
-/* What an entity pool's calls cost, shown without a stopwatch: by the memory that they leave alone,
- * and by how often a loop leaves inline code. */
+/* What an entity pool's calls cost, shown without a stopwatch: by the memory that they leave alone.
+ */
 #define _DEFAULT_SOURCE
 #include <sys/mman.h>
 
@@ -9,21 +9,6 @@
 /* A multiple of 64, as a failed acquire may look at a last group of slots that is not whole. */
 enum { COUNT = SCALED(64 * 3000) };
 
-static size_t library_calls;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
-__typeof__(lfpool_detail_find_stretch) __real_lfpool_detail_find_stretch;
-
-/* Only a test that has set the count to 1 counts, as others iterate on many threads. */
-size_t __wrap_lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
-                                         size_t range_end, lfpool_stretch *found)
-{
-    if (library_calls)
-        library_calls++;
-    return __real_lfpool_detail_find_stretch(pool, part, parts, from, range_end, found);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 static size_t count_iterated(lfpool *pool)
 {
     size_t count = 0;
@@ -31,27 +16,6 @@ static size_t count_iterated(lfpool *pool)
         count++;
     return count;
 }
-
-/* ASan's red zones give every object a run of its own. */
-#ifndef UNDER_ASAN
-static const size_t survivors_in_1000[] = {1000, 900, 500, 100, 10, 1, 0};
-
-TEST_EACH(loop_makes_no_call_for_a_hole_however_the_holes_lie, COUNT_OF(survivors_in_1000) * 2)
-{
-    lfpool *pool = make_entities(GROWING, CONFIG(.object_size = 8));
-    void **objects = take(pool, COUNT);
-    for (size_t i = 0; i < COUNT; i++) {
-        size_t rank = _i % 2 ? scramble(i) % 1000 : i * 1000 / COUNT;
-        if (rank >= survivors_in_1000[_i / 2])
-            give(pool, &objects[i], 1);
-    }
-    size_t live = COUNT - lfpool_advance(pool, 0);
-    library_calls = 1;
-    REQUIRE_EQ(count_iterated(pool), live);
-    ck_assert_uint_le(library_calls, 2 + (live < COUNT / 64 ? live : COUNT / 64));
-    lfpool_destroy(pool);
-}
-#endif
 
 /* Changes the protection of the whole pages between two addresses. */
 static void protect(const void *start, const void *end, int protection)

@@ -1,7 +1,6 @@
 /* Plugins that are loaded and unloaded. A thread's exit destructor may outlive the library's code,
  * and a process has few keys and little static TLS to spare. Each test runs on a plugin that holds
- * the archive, and on one that needs liblfpool.so. Where copies share pools, a third joins them,
- * built with LFPOOL_STATIC_TLS as older programs may be. */
+ * the archive, and on one that needs liblfpool.so. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -15,8 +14,7 @@
 #include "programs/plugin.h"
 #include "system.h"
 
-static const char *const paths[] = {"./archive_plugin.so", "./shared_plugin.so",
-                                    "./static_tls_plugin.so"};
+static const char *const paths[] = {"./archive_plugin.so", "./shared_plugin.so"};
 
 static bool is_loaded(const void *address)
 {

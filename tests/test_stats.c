@@ -1,4 +1,5 @@
 /* Statistics. test_model.c compares them with a model after every call. */
+#include "../src/inspect.h"
 #include "fixtures.h"
 
 static const lfpool_config basic = {.object_size = 64};
@@ -135,18 +136,29 @@ struct watched {
     atomic_bool done;
 };
 
+enum { HELD = 4000 };
+
 static void work_through_every_phase(lfpool *pool)
 {
-    enum { COUNT = 4000 };
     for (int round = 0; round < SCALED(20); round++) {
         struct route route = route_to(pool, round % 2);
-        void **objects = route_take(route, COUNT);
-        route_give(route, objects, COUNT / 2);
+        void **objects = route_take(route, HELD);
+        route_give(route, objects, HELD / 2);
         lfpool_advance(pool, 1);
         lfpool_cache_destroy(route.cache);
         lfpool_clear(pool);
         lfpool_trim(pool);
     }
+}
+
+/* Before lfpool_get_stats() clamps them, the sums are off by no more than the work that was done
+ * while they were read, and one call in flight. */
+static void require_sums_near_the_truth(const lfpool *pool)
+{
+    lfp_counts before = lfp_stats_sum(pool), sum = lfp_stats_sum(pool), after = lfp_stats_sum(pool);
+    int64_t error = llabs((int64_t)(after.acquires - before.acquires)) + 2 * (int64_t)HELD;
+    REQUIRE(llabs((int64_t)(sum.acquires - sum.releases)) <= HELD + error);
+    REQUIRE(sum.retired <= (uint64_t)error);
 }
 
 static void work_or_watch(size_t index, void *context)
@@ -158,9 +170,8 @@ static void work_or_watch(size_t index, void *context)
         watched->done = true;
     }
     while (!watched->done) {
-        lfpool_stats stats = lfpool_get_stats(watched->pool);
-        REQUIRE(stats.in_use <= stats.total);
-        REQUIRE_EQ(stats.in_use + stats.available, stats.total);
+        require_sums_near_the_truth(watched->pool);
+        REQUIRE_EQ(lfpool_get_stats(watched->pool).failed_acquires, 0);
         lfpool_cache_stats cache;
         REQUIRE(lfpool_get_cache_stats(watched->pool, &cache, 1) <= 2);
     }

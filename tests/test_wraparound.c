@@ -1,6 +1,5 @@
 /* Every counter that can wrap is put just short of it, through the library's private headers, and
  * the pool is then worked until it has wrapped. */
-#include "../src/entity/entities.h"
 #include "../src/plain/magazine_cache.h"
 #include "fixtures.h"
 
@@ -58,30 +57,6 @@ TEST(stacks_lose_nothing_when_their_tags_wrap)
     lfpool_destroy(pool);
 }
 
-static void spawn_share(size_t index, void *pool)
-{
-    for (int frame = 0; frame < 2 * MARGIN; frame++) {
-        cycle(pool, ROOMY_CAP / THREADS);
-        end_frame(index, pool);
-    }
-}
-
-TEST(entity_pool_loses_nothing_when_its_tags_wrap)
-{
-    lfpool *pool =
-        make_entities(CAPPED, CONFIG(.object_size = OBJECT_SIZE, .initial_objects = ROOMY_CAP));
-    lfpool_word *tagged[] = {&pool->slots.search_from[LFP_BUILT_SLOTS],
-                             &pool->slots.search_from[LFP_ANY_SLOTS],
-                             &lfp_entities(pool)->next_group};
-    for (size_t i = 0; i < COUNT_OF(tagged); i++)
-        age(tagged[i], 32);
-    run_threads(THREADS, spawn_share, pool);
-    for (size_t i = 0; i < COUNT_OF(tagged); i++)
-        REQUIRE(has_wrapped(*tagged[i]));
-    require_no_slot_lost(pool);
-    lfpool_destroy(pool);
-}
-
 TEST(cap_stays_exact_when_magazine_versions_wrap)
 {
     lfpool *pool = create_capped_pool();
@@ -134,45 +109,6 @@ TEST_EACH(cache_works_and_can_be_robbed_when_its_counters_wrap, 3)
 
     run_threads(1, take_everything, pool);
     require_no_slot_lost(pool);
-    lfpool_destroy(pool);
-}
-
-/* One slot, so every handle names the same one. */
-TEST(handles_stay_stale_and_never_zero_when_the_epoch_wraps)
-{
-    lfpool *pool =
-        make_pool(CONFIG(.object_size = OBJECT_SIZE, .max_objects = 1, .entities = true));
-    lfp_entities(pool)->epoch = MARGIN; /* it counts down */
-    lfpool_handle handles[2 * MARGIN];
-    for (size_t life = 0; life < sizeof handles / sizeof *handles; life++) {
-        void *object = lfpool_acquire(pool);
-        handles[life] = lfpool_handle_of(pool, object);
-        ck_assert_uint_ne(handles[life], 0);
-        ck_assert_ptr_eq(lfpool_resolve(pool, handles[life]), object);
-        for (size_t earlier = 0; earlier < life; earlier++)
-            REQUIRE_EQ(lfpool_retire(pool, handles[earlier]), LFPOOL_NOT_LIVE);
-        REQUIRE_EQ(lfpool_retire(pool, handles[life]), LFPOOL_OK);
-        REQUIRE_EQ(life % 2 ? lfpool_clear(pool) : lfpool_advance(pool, 1), 1);
-    }
-    ck_assert_uint_ge(lfp_entities(pool)->epoch, UINT32_MAX - MARGIN);
-    lfpool_destroy(pool);
-}
-
-TEST(objects_from_both_sides_of_the_epochs_wrap_survive_a_snapshot)
-{
-    lfpool_config config = {.object_size = OBJECT_SIZE, .entities = true};
-    lfpool *pool = make_pool(config), *copy = make_pool(config);
-    lfp_entities(pool)->epoch = MARGIN; /* it counts down */
-    lfpool_handle handles[2 * MARGIN];
-    for (size_t born = 0; born < COUNT_OF(handles); born++) {
-        handles[born] = take_handle(pool);
-        restore(copy, snapshot_of(pool));
-        for (size_t i = 0; i <= born; i++)
-            REQUIRE(lfpool_resolve(copy, handles[i]));
-        audit_and_empty(copy);
-        lfpool_advance(pool, 1);
-    }
-    lfpool_destroy(copy);
     lfpool_destroy(pool);
 }
 

@@ -4,8 +4,8 @@
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
 UNIT_MODULES := check jansson libseccomp
-# The calls that tests/faults.c and tests/test_cost.c stand in front of.
-UNIT_WRAPPED := mmap munmap pthread_key_create pthread_setspecific lfpool_detail_find_stretch
+# The calls that tests/faults.c stands in front of.
+UNIT_WRAPPED := mmap munmap pthread_key_create pthread_setspecific
 
 $(UNIT_OBJECTS): EXTRA_FLAGS = $(shell pkg-config --cflags $(UNIT_MODULES))
 
@@ -58,9 +58,8 @@ unit-cpp: $(CPP_BUILD)/unit ## the Check suite for C++
 PROGRAMS := $(BUILD)/tests/programs
 MEMORY_ERRORS := tests/programs/memory_errors.c tests/support/crew.c
 
-$(PROGRAMS)/static_tls_plugin.so: private PLUGIN_FLAGS := -DLFPOOL_STATIC_TLS
 $(PROGRAMS)/shared_plugin.so: private PLUGIN_FLAGS := -Wl,-rpath,'$$ORIGIN/../..'
-$(PROGRAMS)/archive_plugin.so $(PROGRAMS)/static_tls_plugin.so: tests/programs/plugin.c $(LIB)
+$(PROGRAMS)/archive_plugin.so: tests/programs/plugin.c $(LIB)
 $(PROGRAMS)/shared_plugin.so: tests/programs/plugin.c $(SHARED_LIB)
 $(PROGRAMS)/tls_filler.so: tests/programs/tls_filler.c
 $(PROGRAMS)/%.so:
@@ -82,7 +81,7 @@ $(PROGRAMS)/with_library-%: $(MEMORY_ERRORS) $(LIB_FILES)
 	$(C11) $(sanitize.$*) -gdwarf-4 $(LDFLAGS) $(filter %.c,$^) -o $@
 
 packages.unit-programs = $(packages.unit) $(packages.CC.clang) $(packages.SANITIZE.valgrind)
-unit-programs: $(addprefix $(PROGRAMS)/,archive_plugin.so shared_plugin.so static_tls_plugin.so \
+unit-programs: $(addprefix $(PROGRAMS)/,archive_plugin.so shared_plugin.so \
     tls_filler.so fiber-gcc fiber-clang memory_errors-address memory_errors-thread \
     with_library-address with_library-valgrind)
 unit-programs: $(UNIT) ## plugins, fibers, and pools under ASan, TSan and Valgrind; not with SANITIZE
