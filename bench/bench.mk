@@ -14,7 +14,8 @@ PAIR_RUNNERS := $(basename $(call bench_objects,pair/peers/*.c pair/peers/*.cpp)
     $(addprefix $(BENCH)/pair/peers/,lfpool_destructor lfpool_pic lfpool_shared)
 FRAME_RUNNERS := $(basename $(call bench_objects,frame/stores/*.cpp))
 ENTT_RUNNER := $(BENCH)/frame/stores/entt
-OTHER_RUNNERS := $(if $(OTHER),$(addprefix $(BENCH)/pair/peers/other/,lfpool lfpool_cache))
+OTHER_RUNNERS := $(if $(OTHER),$(addprefix $(BENCH)/,pair/peers/other/lfpool \
+    pair/peers/other/lfpool_cache frame/stores/other/lfpool))
 BENCH_PROGRAMS := $(BENCH)/bench $(PAIR_RUNNERS) $(filter-out $(ENTT_RUNNER),$(FRAME_RUNNERS)) \
     $(BENCH)/lab/lab $(BENCH)/containers/containers
 BENCH_FILES := $(BENCH_PROGRAMS) $(OTHER_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH)/rrootage.trace
@@ -43,6 +44,9 @@ BENCH_TUNING := -falign-functions=64 -falign-loops=32 -fno-plt
 $(foreach directory,pair/peers frame/stores lab containers,$(BENCH)/$(directory)/%.o): \
     EXTRA_FLAGS = $(BENCH_TUNING) $(PEER_FLAGS)
 
+FRAME_FLAGS := -O3
+$(BENCH)/frame/stores/%.o: PEER_FLAGS = $(FRAME_FLAGS)
+
 DPDK_FLAGS = -std=gnu11 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk))
 $(BENCH)/pair/peers/dpdk.o: PEER_FLAGS = $(DPDK_FLAGS)
 $(BUILD)/tidy/bench/pair/peers/dpdk.c.ok: TIDY_FLAGS += $(DPDK_FLAGS)
@@ -61,7 +65,7 @@ $(BENCH)/pair/peers/lfpool_pic.o: bench/pair/peers/lfpool.c
 $(BENCH)/extra/include/entt:
 	$(call step,installing EnTT and mimalloc 3 from conda-forge)
 	micromamba create -q -y -p $(abspath $(BENCH)/extra) -c conda-forge entt=3.16 mimalloc=3.4
-$(ENTT_RUNNER).o: PEER_FLAGS = -isystem $(BENCH)/extra/include
+$(ENTT_RUNNER).o: PEER_FLAGS = $(FRAME_FLAGS) -isystem $(BENCH)/extra/include
 $(ENTT_RUNNER).o: | $(BENCH)/extra/include/entt
 
 $(BENCH)/bench: $(call bench_objects,driver/*.c) $(BENCH_COMMON)
@@ -89,8 +93,13 @@ OTHER_BUILD := $(abspath $(BENCH))/other$(abspath $(OTHER))
 .PHONY: $(OTHER_BUILD)/liblfpool.a $(OTHER_RUNNERS)
 $(OTHER_BUILD)/liblfpool.a:
 	$(MAKE) -s -C $(OTHER) BUILD=$(OTHER_BUILD) OTHER= $@
-$(OTHER_RUNNERS): $(BENCH)/pair/peers/other/%: bench/pair/peers/%.c $(PAIR_HARNESS) \
-    $(OTHER_BUILD)/liblfpool.a
+OTHER_FLAGS = -I$(OTHER)/include $(BENCH_TUNING) $(LDFLAGS)
+$(filter $(BENCH)/pair/%,$(OTHER_RUNNERS)): $(BENCH)/pair/peers/other/%: bench/pair/peers/%.c \
+    $(PAIR_HARNESS) $(OTHER_BUILD)/liblfpool.a
 	@mkdir -p $(@D)
-	$(filter-out -Iinclude,$(C11)) -I$(OTHER)/include $(BENCH_TUNING) $(LDFLAGS) $^ -lck -lm -o $@
+	$(filter-out -Iinclude,$(C11)) $(OTHER_FLAGS) $^ -lck -lm -o $@
+$(BENCH)/frame/stores/other/lfpool: bench/frame/stores/unpacked.cpp $(BENCH)/frame/script.o \
+    $(BENCH_COMMON) $(OTHER_BUILD)/liblfpool.a
+	@mkdir -p $(@D)
+	$(filter-out -Iinclude,$(CXX17)) $(OTHER_FLAGS) $(FRAME_FLAGS) $^ -lck -o $@
 endif

@@ -19,7 +19,7 @@ struct job {
     char trace[PATH_SIZE];
     size_t size, threads;
     size_t live;        /* objects for each thread */
-    size_t kinds;       /* prefabs */
+    size_t kinds;       /* prefabs, or the small pools of a frame */
     size_t max_objects; /* 0: uncapped */
     size_t occupancy;   /* the percentage of a store's objects that survive, at random places */
     double sample_ns;   /* how long a sample should last */

@@ -30,6 +30,16 @@ static struct {
     _Alignas(128) atomic_bool ball_is_away;
 } workers;
 
+/* Each counter only grows. A release of one pairs with the acquire in the loop that waits on it. */
+static struct {
+    _Alignas(128) atomic_size_t posts;
+    atomic_size_t dismissals;
+    void (*job)(void *work, size_t index);
+    void *work;
+    size_t count;
+    _Alignas(128) atomic_size_t shares_done;
+} board;
+
 static bool is_crowded(void)
 {
     return workers.threads > workers.cores;
@@ -104,9 +114,51 @@ void workers_meet(void)
 void workers_pause(void)
 {
     if (is_crowded())
-        sched_yield();
+        yield_core();
     else
         ck_pr_stall();
+}
+
+static void run_share(size_t index)
+{
+    size_t end = board.count * (index + 1) / workers.threads;
+    for (size_t i = board.count * index / workers.threads; i < end; i++)
+        board.job(board.work, i);
+}
+
+void workers_parallel_for(void (*job)(void *work, size_t index), void *work, size_t count,
+                          void *context)
+{
+    (void)context;
+    board.job = job;
+    board.work = work;
+    board.count = count;
+    size_t posts = 1 + atomic_fetch_add_explicit(&board.posts, 1, memory_order_release);
+    run_share(0);
+    while (atomic_load_explicit(&board.shares_done, memory_order_acquire) <
+           posts * (workers.threads - 1))
+        workers_pause();
+}
+
+void workers_dismiss(void)
+{
+    static size_t dismissals;
+    atomic_store_explicit(&board.dismissals, ++dismissals, memory_order_release);
+}
+
+void workers_help(size_t index)
+{
+    static _Thread_local size_t posts, dismissals;
+    while (atomic_load_explicit(&board.dismissals, memory_order_acquire) == dismissals) {
+        if (atomic_load_explicit(&board.posts, memory_order_acquire) == posts) {
+            workers_pause();
+            continue;
+        }
+        posts++;
+        run_share(index);
+        atomic_fetch_add_explicit(&board.shares_done, 1, memory_order_release);
+    }
+    dismissals++;
 }
 
 bool workers_await(size_t index, struct sample answer, enum request *request)

@@ -23,6 +23,13 @@ void workers_meet(void);
 /* One turn of a loop that waits for another worker. */
 void workers_pause(void);
 
+/* A job system for lfpool's parallel_for. Worker 0 calls the first any number of times, and then
+ * the second. Until then the others are in the third. Each worker runs one range of the indices. */
+void workers_parallel_for(void (*job)(void *work, size_t index), void *work, size_t count,
+                          void *context);
+void workers_dismiss(void);
+void workers_help(size_t index);
+
 /* Every worker makes each of the calls below. */
 
 /* Sends worker 0's answer to the driver, and sleeps until the next request. Returns false when the

@@ -16,12 +16,18 @@ struct peer peers[MOST_PEERS + 1] = {
     {"lfpool-cache", "ours", .adapter = "lfpool_cache"},
     {"lfpool-pmr", "ours", .adapter = "lfpool_pmr"},
     {"timers", "ours", "lfpool", .variant = "timers"},
-    {"acquire_in", "ours", "lfpool", .variant = "acquire_in"},
+    {"serial", "ours", "lfpool", .variant = "serial"},
+    {"acquire", "ours", "lfpool", .variant = "acquire"},
+    {"runs", "ours", "lfpool", .variant = "runs"},
+    {"next", "ours", "lfpool", .variant = "next"},
+    {"unpacked", "ours", .adapter = "unpacked"},
     {"100-pools", "ours", .adapter = "many_pools"},
 
     {"plain", "kinds", .adapter = "lfpool"},
     {"entity", "kinds", "lfpool", .variant = "entities"},
     {"entity+timers", "kinds", "lfpool", .variant = "timers"},
+    {"packed", "kinds", "lfpool", .variant = "packed"},
+    {"packed+timers", "kinds", "lfpool", .variant = "packed,timers"},
 
     {"shared", "variants", .adapter = "lfpool_shared"},
     {"pic", "variants", .adapter = "lfpool_pic"},
@@ -31,7 +37,8 @@ struct peer peers[MOST_PEERS + 1] = {
     {"c++", "variants", .adapter = "lfpool_cpp"},
     {"destructor", "variants", .adapter = "lfpool_destructor"},
 
-    {"array", "stores", .adapter = "array", .library = MIMALLOC},
+    {"columns", "by-hand", .adapter = "columns", .library = MIMALLOC},
+    {"array", "by-hand", .adapter = "array", .library = MIMALLOC},
     {"colony", "stores", .adapter = "colony", .library = MIMALLOC},
 
     {"glibc", "mallocs", "malloc", .library = "libc.so.6"},
@@ -83,6 +90,7 @@ void add_peers_from_options(void)
         const char *library = preloadable(text("%s/extra/lib/" MIMALLOC, options.home));
         add_peer((struct peer){"mimalloc3", "mallocs", "mimalloc", .library = library});
         add_peer((struct peer){"entt", "stores", "entt", .library = MIMALLOC});
+        add_peer((struct peer){"entt-columns", "stores", "entt", "columns", .library = MIMALLOC});
     }
     if (options.has_other_build) {
         add_peer((struct peer){"other", "ours", .adapter = "other/lfpool"});

@@ -4,7 +4,7 @@
 
 #include "options.h"
 
-enum { MOST_PEERS = 32 + MOST_MALLOCS };
+enum { MOST_PEERS = 48 + MOST_MALLOCS };
 
 struct peer {
     const char *name;

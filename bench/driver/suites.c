@@ -3,7 +3,7 @@
 
 #include "../support.h"
 
-enum { BULLET_SIZE = 32, PAIR_SIZE = 64, FRAME_WORKERS = 2 };
+enum { BULLET_SIZE = 32, LARGE_BULLET_SIZE = 88, PAIR_SIZE = 64, FRAME_WORKERS = 2 };
 
 static const char *const games[] = {"noiz2sa", "rrootage"};
 
@@ -67,20 +67,31 @@ static struct job frames_of(const char *workload, enum scale scale)
     return job_of(workload, BULLET_SIZE, live_at(scale), FRAME_WORKERS);
 }
 
-static void add_frames(void)
+static void add_frames_of(size_t size)
 {
-    for (enum scale scale = SMALL; scale < SCALES; scale++) {
-        add_row(frames_of("steady", scale), text("%s steady", count_text(live_at(scale))));
-        add_row(frames_of("waves", scale), text("%s waves", count_text(live_at(scale))));
-    }
+    static const char *const workloads[] = {"steady", "waves"};
+    for (enum scale scale = SMALL; scale < SCALES; scale++)
+        for (size_t i = 0; i < COUNT_OF(workloads); i++)
+            add_row(job_of(workloads[i], size, live_at(scale), FRAME_WORKERS),
+                    text("%s %s", count_text(live_at(scale)), workloads[i]));
 }
 
-static void add_frame_sizes(void)
+static void add_frames(void)
 {
-    static const size_t sizes[] = {16, 64, 256};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        add_row(job_of("steady", sizes[i], live_at(MEDIUM), FRAME_WORKERS),
-                text("%zu B", sizes[i]));
+    add_frames_of(BULLET_SIZE);
+}
+
+static void add_large_frames(void)
+{
+    add_frames_of(LARGE_BULLET_SIZE);
+}
+
+static void add_frame_shapes(void)
+{
+    struct job job = frames_of("pools", SMALL);
+    job.kinds = 100;
+    add_row(job, text("%s in %zu pools", count_text(live_at(SMALL)), job.kinds));
+    add_row(frames_of("emitter", MEDIUM), text("%s from one emitter", count_text(live_at(MEDIUM))));
 }
 
 static void add_occupancy(void)
@@ -103,36 +114,30 @@ static void add_frame_traces(void)
         add_row(with_trace(job_of("trace", BULLET_SIZE, 0, FRAME_WORKERS), games[i]), games[i]);
 }
 
-static void add_runs(void)
-{
-    for (enum scale scale = SMALL; scale < SCALES; scale++)
-        add_row(with_variant(job_of("runs", BULLET_SIZE, live_at(scale), 1), "entities"),
-                text("%s objects", count_text(live_at(scale))));
-}
-
 /* Snapshots. */
 
-static struct job snapshot_job(const char *workload, enum scale scale, size_t occupancy)
+static const char *const pasts[] = {"fresh", "aged"};
+
+static struct job snapshot_job(const char *workload, enum scale scale, size_t past)
 {
     struct job job = job_of(workload, BULLET_SIZE, live_at(scale), 1);
-    return with_variant(with_occupancy(job, occupancy), "entities");
+    return with_variant(with_occupancy(job, past ? 50 : 100), "packed");
 }
 
 static void add_snapshots(void)
 {
-    static const char *const calls[] = {"snapshot", "restore"};
-    for (size_t occupancy = 100; occupancy >= 50; occupancy -= 50)
-        for (size_t i = 0; i < COUNT_OF(calls); i++)
+    static const char *const calls[] = {"snapshot", "rewind", "load"};
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        for (size_t past = 0; past < COUNT_OF(pasts); past++)
             for (enum scale scale = SMALL; scale < SCALES; scale++)
-                add_row(snapshot_job(calls[i], scale, occupancy),
-                        text("%s %s %zu%% full", calls[i], count_text(live_at(scale)), occupancy));
+                add_row(snapshot_job(calls[i], scale, past),
+                        text("%s %s %s", calls[i], count_text(live_at(scale)), pasts[past]));
 }
 
 static void add_snapshot_size(void)
 {
-    for (size_t occupancy = 100; occupancy >= 50; occupancy -= 50)
-        add_row(cold(snapshot_job("snapshot-bytes", MEDIUM, occupancy)),
-                text("%zu%% full", occupancy));
+    for (size_t past = 0; past < COUNT_OF(pasts); past++)
+        add_row(cold(snapshot_job("snapshot-bytes", MEDIUM, past)), pasts[past]);
 }
 
 static void add_rollback(void)
@@ -310,8 +315,10 @@ static void add_spikes(void)
     add_row(cold(solo("worst-acquire", live)), "acquire, while the pool grows");
     add_row(cold(solo("worst-next", live)), "iterate or next, after 99% have ended");
     add_row(cold(solo("second-trim", live)), "a second trim, after 99% have ended");
-    add_row_for("entity", cold(solo("worst-advance", live)), "advance, with a timer on each");
-    add_row_for("entity", cold(solo("mass-advance", live)), "advance, when 99% end at once");
+    add_row_for("entity,packed", cold(solo("worst-advance", live)),
+                "advance, with a timer on each");
+    add_row_for("entity,packed", cold(solo("birth-advance", live)), "advance, when all are new");
+    add_row_for("entity,packed", cold(solo("mass-advance", live)), "advance, when 99% end at once");
 }
 
 static void add_call(const char *call, const char *variant)
@@ -330,32 +337,32 @@ static void add_calls(void)
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         add_call(plain[i], "");
     for (size_t i = 0; i < COUNT_OF(entity); i++)
-        add_call(entity[i], "entities");
+        add_call(entity[i], "packed");
 }
 
 #define US "lfpool,control,"
-#define STORES "stores,mimalloc,mimalloc3"
+#define STORES "by-hand,stores,mimalloc,mimalloc3"
 #define HEAPS "c++-pools,glibc,mimalloc,mimalloc3"
 
 /* Each of these is a runner, its peers and its rivals. */
-#define FRAME_CONTEST FRAME_RUNNERS, US STORES, STORES
+#define FRAME_CONTEST FRAME_RUNNERS, US "timers,unpacked,other," STORES, STORES
 #define PAIR_CONTEST(rivals) PAIR_RUNNERS, US "lfpool-cache,floor," rivals, rivals
 #define MALLOC_CONTEST PAIR_RUNNERS, US "mallocs", "mallocs"
 
 const struct suite suites[] = {
-    {"frames", add_frames, FRAME_RUNNERS, US "timers,acquire_in," STORES, STORES,
+    {"frames", add_frames, FRAME_RUNNERS,
+     US "timers,serial,acquire,runs,next,unpacked,other," STORES, STORES,
      .views = {{"A whole frame: µs", METRIC_NS, 1e3}}, .is_thorough = true},
-    {"frame-sizes", add_frame_sizes, FRAME_CONTEST,
-     .views = {{"A steady frame, with other sizes of bullet: µs", METRIC_NS, 1e3}}},
+    {"frames-88", add_large_frames, FRAME_RUNNERS, US "timers,runs," STORES, STORES,
+     .views = {{"A whole frame, with bullets of 88 B: µs", METRIC_NS, 1e3}}},
+    {"frame-shapes", add_frame_shapes, FRAME_CONTEST,
+     .views = {{"A steady frame of many small pools, or of one emitter: µs", METRIC_NS, 1e3}}},
     {"occupancy", add_occupancy, FRAME_CONTEST,
      .views = {{"A frame of the same bullets, with holes among them: µs", METRIC_NS, 1e3}}},
     {"homing", add_homing, FRAME_CONTEST,
      .views = {{"A frame in which each bullet resolves a handle: µs", METRIC_NS, 1e3}}},
-    {"frame-traces", add_frame_traces, FRAME_RUNNERS, US "timers," STORES, STORES,
+    {"frame-traces", add_frame_traces, FRAME_CONTEST,
      .views = {{"A frame of a BulletML trace: µs", METRIC_NS, 1e3}}},
-    {"runs", add_runs, LAB, US "array", "array",
-     .views = {{"A vectorised loop through lfpool_next_run: ns per object", METRIC_NS, 1}},
-     .is_thorough = true},
     {"snapshots", add_snapshots, LAB, US "memcpy", "memcpy",
      .views = {{"Snapshot and restore: µs", METRIC_NS, 1e3}}},
     {"snapshot-size", add_snapshot_size, LAB, "lfpool", NULL,
@@ -407,7 +414,7 @@ const struct suite suites[] = {
     {"engine", add_engine, LAB, "lfpool,glibc", "glibc",
      .views = {{"Each worker uses one 256 B object of each pool: resident MiB", METRIC_BYTES,
                 1 << 20}}},
-    {"spikes", add_spikes, LAB, "plain,entity", NULL,
+    {"spikes", add_spikes, LAB, "plain,entity,packed", NULL,
      .views = {{"The worst single call in a large pool: µs", METRIC_WORST, 1e3}}},
     {"calls", add_calls, LAB, "lfpool,control", NULL,
      .views = {{"Other calls: ns per object (get_stats: per call)", METRIC_NS, 1}}},

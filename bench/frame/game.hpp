@@ -1,4 +1,5 @@
-/* The game that the frame suite times. It is written once, and compiled around each store.
+/* The game that the frame suite times. It is compiled around each store. Its rules are written
+ * once for structs, and once for columns.
  *
  * In a frame, each worker moves its bullets, ends those that hit or are out of range, and spawns
  * its share of the new ones. The workers then meet, and worker 0 runs the sync point. */
@@ -10,7 +11,9 @@
 #include "../workers.h"
 #include "store.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <deque>
 #include <numeric>
 #include <type_traits>
 
@@ -46,11 +49,25 @@ struct world {
 };
 
 /* Checksums are sums of these, so that they do not depend on the order of iteration. */
-INLINE uint64_t fingerprint(const motion &bullet, size_t frame)
+INLINE uint64_t fingerprint(float x, float y, size_t frame)
 {
-    uint64_t position;
-    std::memcpy(&position, &bullet, sizeof position);
-    return scramble(position + frame);
+    const float position[] = {x, y};
+    uint64_t bits;
+    std::memcpy(&bits, position, sizeof bits);
+    return scramble(bits + frame);
+}
+
+/* The loop that compilers vectorise. */
+template <bool HasTimers>
+__attribute__((noinline)) void
+move(float *__restrict x, float *__restrict y, const float *__restrict speed_x,
+     const float *__restrict speed_y, uint8_t *__restrict ends, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        x[i] += speed_x[i];
+        y[i] += speed_y[i];
+        ends[i] = (y[i] >= 0) | (!HasTimers && x[i] >= 0);
+    }
 }
 
 /* One worker's part in the game. */
@@ -72,52 +89,96 @@ private:
     static constexpr bool is_homing = std::is_same_v<Bullet, missile>;
     static constexpr size_t untimed_steps = 4;
 
-    explicit game(size_t worker) : worker_(worker), store_(worker, world_->work.threads)
+    using store = Store<Bullet>;
+
+    /* The workers share one store, or divide the kinds, each of which has a store. */
+    explicit game(size_t worker) : worker_(worker)
     {
+        const job &work = world_->work;
+        if (!work.kinds)
+            stores_.emplace_back(seat{worker, work.threads});
+        while (stores_.size() < work.kinds / work.threads)
+            stores_.emplace_back(seat{0, 1});
     }
 
-    __attribute__((noinline)) void update()
+    template <class Enemies>
+    INLINE void steer(const Enemies &enemies, const typename Bullet::rest_type &rest, float y,
+                      float &speed_y)
+    {
+        if constexpr (is_homing)
+            if (const enemy *target = enemies.find(rest.target))
+                speed_y = (target->y - y) / 64;
+    }
+
+    __attribute__((noinline)) void update(store &bullets)
     {
         uint64_t hits = 0;
         size_t frame = frame_;
         const auto &enemies = world_->enemies;
-        store_.update([&](Bullet & each) __attribute__((always_inline)) {
-            if constexpr (is_homing)
-                if (const enemy *target = enemies.find(each.target))
-                    each.speed_y = (target->y - each.y) / 64;
-            each.x += each.speed_x;
-            each.y += each.speed_y;
-            if (__builtin_expect(each.y >= 0, 0)) {
-                hits += fingerprint(each, frame);
-                return false;
-            }
-            return Store<Bullet>::has_timers || __builtin_expect(each.x < 0, 1);
-        });
+        if constexpr (store::has_columns)
+            bullets.update([&](columns<Bullet> run, size_t count, uint8_t *ends, auto on_end) {
+                for (size_t i = 0; i < count; i++)
+                    steer(enemies, run.rest[i], run.y[i], run.speed_y[i]);
+                move<store::has_timers>(run.x, run.y, run.speed_x, run.speed_y, ends, count);
+                for (size_t i = 0; void *found = std::memchr(ends + i, 1, count - i); i++) {
+                    i = static_cast<size_t>(static_cast<uint8_t *>(found) - ends);
+                    if (run.y[i] >= 0)
+                        hits += fingerprint(run.x[i], run.y[i], frame);
+                    on_end(i);
+                }
+            });
+        else
+            bullets.update([&](Bullet & each) __attribute__((always_inline)) {
+                steer(enemies, each.rest, each.y, each.speed_y);
+                each.x += each.speed_x;
+                each.y += each.speed_y;
+                if (__builtin_expect(each.y >= 0, 0)) {
+                    hits += fingerprint(each.x, each.y, frame);
+                    return false;
+                }
+                return store::has_timers || __builtin_expect(each.x < 0, 1);
+            });
         hits_ += hits;
     }
 
-    __attribute__((noinline)) void spawn()
+    __attribute__((noinline)) void spawn(store &bullets, const launch *first, const launch *last)
+    {
+        for (const launch *next = first; next != last; next++) {
+            Bullet made{next->start, {}};
+            if constexpr (is_homing)
+                made.rest.target = world_->targets[scramble(launched_++) % world_->enemy_count];
+            bullets.spawn(made, next->life);
+        }
+    }
+
+    /* The stores take turns at an even share of the launches. */
+    void spawn_all()
     {
         auto [first, last] = world_->plan.share(frame_, worker_, world_->work.threads);
-        for (const launch *next = first; next != last; next++) {
-            Bullet made{next->start};
-            if constexpr (is_homing)
-                made.target = world_->targets[scramble(launched_++) % world_->enemy_count];
-            store_.spawn(made, next->life);
+        auto share = (last - first - 1) / static_cast<ptrdiff_t>(stores_.size()) + 1;
+        for (const launch *end; first != last; first = end) {
+            end = first + std::min(share, last - first);
+            spawn(stores_[turn_], first, end);
+            turn_ = turn_ + 1 < stores_.size() ? turn_ + 1 : 0;
         }
     }
 
     void play_frame()
     {
-        update();
-        spawn();
+        bool is_shared = !world_->work.kinds;
+        for (store &each : stores_)
+            update(each);
+        spawn_all();
+        if (!is_shared)
+            for (store &each : stores_)
+                each.sync();
         workers_meet();
-        if (worker_ == 0) {
-            store_.sync();
+        on_first_worker(worker_, [&] {
+            if (is_shared)
+                stores_[0].sync();
             if constexpr (is_homing)
                 world_->replace_enemy(frame_);
-        }
-        workers_meet();
+        });
         frame_++;
     }
 
@@ -125,7 +186,7 @@ private:
     {
         for (size_t i = 0; i < rollback_frames; i++) {
             play_frame();
-            store_.save(frame_ % rollback_frames);
+            stores_[0].save(frame_ % rollback_frames);
             workers_meet();
         }
     }
@@ -136,7 +197,7 @@ private:
         while (count--) {
             if constexpr (RollsBack) {
                 frame_ -= rollback_frames - 1;
-                store_.load(frame_ % rollback_frames);
+                stores_[0].load(frame_ % rollback_frames);
                 workers_meet();
                 play_and_save();
             } else {
@@ -149,10 +210,18 @@ private:
     uint64_t checksum()
     {
         uint64_t sum = hits_;
-        store_.update([&](const Bullet &each) {
-            sum += fingerprint(each, frame_);
-            return true;
-        });
+        for (store &bullets : stores_)
+            if constexpr (store::has_columns)
+                bullets.update([&](columns<Bullet> run, size_t count, uint8_t *ends, auto) {
+                    for (size_t i = 0; i < count; i++)
+                        sum += fingerprint(run.x[i], run.y[i], frame_);
+                    std::memset(ends, 0, count);
+                });
+            else
+                bullets.update([&](const Bullet &each) {
+                    sum += fingerprint(each.x, each.y, frame_);
+                    return true;
+                });
         std::vector<uint64_t> &sums = world_->checksums;
         sums[worker_] = sum;
         workers_meet();
@@ -190,9 +259,9 @@ private:
 
     static inline world<typename Store<Bullet>::enemies> *world_;
 
-    size_t worker_, frame_ = 0;
+    size_t worker_, frame_ = 0, turn_ = 0;
     uint64_t launched_ = 0, hits_ = 0;
-    Store<Bullet> store_;
+    std::deque<store> stores_;
 };
 
 /* Plays the job's workload, with its size of bullet. */
@@ -201,18 +270,10 @@ int play(const job &work)
 {
     if (is_same(work.workload, "homing"))
         return game<Store, missile>::serve(work);
-    switch (work.size) {
-    case 16:
-        return game<Store, bullet<16>>::serve(work);
-    case 32:
+    if (work.size == sizeof(bullet<32>))
         return game<Store, bullet<32>>::serve(work);
-    case 64:
-        return game<Store, bullet<64>>::serve(work);
-    case 256:
-        return game<Store, bullet<256>>::serve(work);
-    default:
-        die("there is no bullet of %zu bytes", work.size);
-    }
+    REQUIRE(work.size == sizeof(bullet<88>));
+    return game<Store, bullet<88>>::serve(work);
 }
 
 #endif

@@ -49,7 +49,7 @@ launch endless()
 
 } // namespace
 
-script::script(const job &work)
+script::script(const job &work) : has_one_emitter_(is_same(work.workload, "emitter"))
 {
     size_t live = work.live * work.threads;
     if (work.trace[0])
@@ -106,6 +106,8 @@ launches script::share(size_t frame, size_t worker, size_t workers) const
     const size_t *starts = &frame_starts_[frame % length];
     const launch *first = launches_.data() + starts[0];
     size_t count = starts[1] - starts[0];
+    if (has_one_emitter_)
+        return {first, worker == 0 ? first + count : first};
     return {first + count * worker / workers, first + count * (worker + 1) / workers};
 }
 

@@ -5,6 +5,7 @@
 
 #include "../protocol.h"
 
+#include <array>
 #include <vector>
 
 /* A bullet is out of range when x reaches zero, and hits when y does. Its speeds are multiples of a
@@ -13,19 +14,20 @@ struct motion {
     float x, y, speed_x, speed_y;
 };
 
+template <class Rest>
+struct projectile : motion {
+    using rest_type = Rest;
+    Rest rest;
+};
+
+struct guidance {
+    uint64_t target; /* an enemy's handle */
+    uint64_t spare;
+};
+
 template <size_t Size>
-struct bullet : motion {
-    char rest[Size - sizeof(motion)] = {};
-};
-
-template <>
-struct bullet<sizeof(motion)> : motion {
-};
-
-struct missile : motion {
-    uint64_t target = 0; /* an enemy's handle */
-    uint64_t rest = 0;
-};
+using bullet = projectile<std::array<uint64_t, (Size - sizeof(motion)) / sizeof(uint64_t)>>;
+using missile = projectile<guidance>;
 
 struct enemy {
     float x, y;
@@ -45,7 +47,8 @@ class script
 public:
     explicit script(const job &work);
 
-    /* One worker's even share of what is launched in a frame. */
+    /* One worker's share of what is launched in a frame: an even one, unless there is one emitter.
+     */
     launches share(size_t frame, size_t worker, size_t workers) const;
 
     /* How many frames bring a store to its steady state. */
@@ -61,7 +64,7 @@ private:
 
     std::vector<launch> launches_;
     std::vector<size_t> frame_starts_ = {0}; /* indices into launches_, and then its size */
-    bool repeats_ = true;
+    bool repeats_ = true, has_one_emitter_;
     size_t cycle_ = 1; /* the frames over which the population rises and falls */
     size_t wanted_frames_;
 };

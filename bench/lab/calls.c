@@ -33,6 +33,8 @@ static void time_trim(struct lab *lab)
 static void time_handle_of(struct lab *lab)
 {
     acquire_all(lab);
+    for (size_t i = 0; i < lab->count; i++)
+        lab->objects[i] = lfpool_resolve(lab->pool, lab->handles[i]);
     start_clock(lab);
     for (size_t i = 0; i < lab->count; i++)
         REQUIRE(lfpool_handle_of(lab->pool, lab->objects[i]) != 0);

@@ -2,6 +2,7 @@
 #include "lab.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { DISTANT_DEADLINE = 10000 };
 
@@ -19,23 +20,38 @@ void stop_clock(struct lab *lab, size_t operations)
         lab->worst_ns = ns;
 }
 
+static void advance_entities(struct lab *lab)
+{
+    if (lab->config.entities)
+        lfpool_advance(lab->pool, 0);
+}
+
 void acquire_all(struct lab *lab)
 {
-    for (size_t i = 0; i < lab->count; i++)
+    for (size_t i = 0; i < lab->count; i++) {
         lab->objects[i] = written(lfpool_acquire(lab->pool));
-    lfpool_advance(lab->pool, 0);
+        if (lab->config.entities)
+            lab->handles[i] = lfpool_handle_of(lab->pool, lab->objects[i]);
+    }
+    advance_entities(lab);
+}
+
+void release_one(struct lab *lab, size_t index)
+{
+    require_ok(lab->config.entities ? lfpool_retire(lab->pool, lab->handles[index])
+                                    : lfpool_release(lab->pool, lab->objects[index]));
 }
 
 void release_all(struct lab *lab)
 {
     for (size_t i = 0; i < lab->count; i++)
-        require_ok(lfpool_release(lab->pool, lab->objects[i]));
-    lfpool_advance(lab->pool, 0);
+        release_one(lab, i);
+    advance_entities(lab);
 }
 
 static const struct experiment *find_experiment(const struct job *job)
 {
-    const struct experiment *tables[] = {call_experiments, loop_experiments, memory_experiments,
+    const struct experiment *tables[] = {call_experiments, turn_experiments, memory_experiments,
                                          snapshot_experiments, spike_experiments};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct experiment *each = tables[i]; each->workload; each++)
@@ -69,8 +85,9 @@ int main(void)
     struct lab lab = {.count = job.live,
                       .occupancy = job.occupancy,
                       .config = {.object_size = job.size,
-                                 .entities = is_same(job.variant, "entities"),
-                                 .lifetime = is_same(job.variant, "timers") ? DISTANT_DEADLINE : 0},
+                                 .entities = job.variant[0] != '\0',
+                                 .packed = strstr(job.variant, "packed") != NULL,
+                                 .lifetime = strstr(job.variant, "timers") ? DISTANT_DEADLINE : 0},
                       .objects = map_array(job.live, sizeof(void *)),
                       .handles = map_array(job.live, sizeof(lfpool_handle)),
                       .order = map_array(job.live, sizeof(uint32_t)),

@@ -25,15 +25,17 @@ struct experiment {
 };
 
 /* Each ends with a NULL workload. */
-extern const struct experiment call_experiments[], loop_experiments[], memory_experiments[],
+extern const struct experiment call_experiments[], turn_experiments[], memory_experiments[],
     snapshot_experiments[], spike_experiments[];
 
 void start_clock(struct lab *lab);
 void stop_clock(struct lab *lab, size_t operations);
 
-/* Acquires all of lab->objects from lab->pool, and then advances it, so that they join iteration.
- */
+/* Acquires lab->count objects from lab->pool, and then advances it, so that they join iteration.
+ * It keeps an entity's handle, and any other object's address. */
 void acquire_all(struct lab *lab);
+
+void release_one(struct lab *lab, size_t index);
 
 /* Releases them all, and then advances the pool, so that their slots are free. */
 void release_all(struct lab *lab);

@@ -19,17 +19,24 @@ static void time_growth(struct lab *lab)
     }
 }
 
+static void spawn_all(struct lab *lab)
+{
+    for (size_t i = 0; i < lab->count; i++)
+        written(lfpool_acquire(lab->pool));
+}
+
 static void release_most(struct lab *lab)
 {
     acquire_all(lab);
     for (size_t i = lab->count / SURVIVOR_ODDS; i < lab->count; i++)
-        require_ok(lfpool_release(lab->pool, lab->objects[lab->order[i]]));
+        release_one(lab, lab->order[i]);
 }
 
 static void free_most(struct lab *lab)
 {
     release_most(lab);
-    lfpool_advance(lab->pool, 1);
+    if (lab->config.entities)
+        lfpool_advance(lab->pool, 1);
 }
 
 static void time_advance(struct lab *lab)
@@ -83,6 +90,7 @@ const struct experiment spike_experiments[] = {
     {"worst-next", "lfpool", free_most, time_iteration},
     {"second-trim", "lfpool", free_most, time_second_trim},
     {"worst-advance", "lfpool", NULL, time_timers},
+    {"birth-advance", "lfpool", spawn_all, time_advance},
     {"mass-advance", "lfpool", release_most, time_advance},
     {.workload = NULL},
 };

@@ -1,14 +1,12 @@
 /* A packed array for each worker, in which the last bullet fills each hole. Bullets move, so
- * nothing can point to one. It is the limit for a store that keeps them in place. */
+ * nothing can point to one. It is the limit for a store of whole structs. */
 #include "../game.hpp"
 
 template <class Bullet>
 class array_store : public basic_store
 {
 public:
-    array_store(size_t /* worker */, size_t /* workers */)
-    {
-    }
+    using basic_store::basic_store;
 
     template <class Step>
     void update(Step step)

@@ -8,9 +8,7 @@ template <class Bullet>
 class colony_store : public basic_store
 {
 public:
-    colony_store(size_t /* worker */, size_t /* workers */)
-    {
-    }
+    using basic_store::basic_store;
 
     template <class Step>
     void update(Step step)

@@ -1,5 +1,6 @@
-/* An EnTT registry for each worker, without assertions or signals. Debian does not package EnTT, so
- * where it is missing this file is empty, and only the linter reads it. */
+/* EnTT for each worker, without assertions or signals: a registry of whole structs, or a storage
+ * for each column. Debian does not package EnTT, so where it is missing this file is empty, and
+ * only the linter reads it. */
 #if __has_include(<entt/entity/registry.hpp>)
 
 #define NDEBUG
@@ -53,9 +54,7 @@ class entt_store : public basic_store
 public:
     using enemies = entt_enemies;
 
-    entt_store(size_t /* worker */, size_t /* workers */)
-    {
-    }
+    using basic_store::basic_store;
 
     /* EnTT iterates from the back, so destroying the current entity is allowed. */
     template <class Step>
@@ -76,9 +75,57 @@ private:
     components<Bullet> bullets_;
 };
 
+/* All the storages change alike, so their rows agree, and a page of each makes a run. */
+template <class Bullet>
+class entt_column_store : public basic_store
+{
+public:
+    using enemies = entt_enemies;
+    using basic_store::basic_store;
+    static constexpr bool has_columns = true;
+
+    /* Backwards, so that each hole is filled by a row that has moved, while both are in cache. */
+    template <class Step>
+    void update(Step step)
+    {
+        uint8_t ends[page_size];
+        entt::entity ended[page_size];
+        for (size_t end = x_.size(), first; end > 0; end = first) {
+            size_t page = (end - 1) / page_size;
+            first = page * page_size;
+            entt::entity *last = ended;
+            step(columns<Bullet>{x_.raw()[page], y_.raw()[page], speed_x_.raw()[page],
+                                 speed_y_.raw()[page], rest_.raw()[page]},
+                 end - first, ends, [&](size_t row) { *last++ = x_.data()[first + row]; });
+            auto erase = [&](auto &...storages) { (storages.erase(ended, last), ...); };
+            erase(x_, y_, speed_x_, speed_y_, rest_, entities_);
+        }
+    }
+
+    void spawn(const Bullet &made, uint32_t /* life */)
+    {
+        REQUIRE(x_.size() < entt::entt_traits<entt::entity>::entity_mask);
+        entt::entity entity = entities_.generate();
+        x_.emplace(entity, made.x);
+        y_.emplace(entity, made.y);
+        speed_x_.emplace(entity, made.speed_x);
+        speed_y_.emplace(entity, made.speed_y);
+        rest_.emplace(entity, made.rest);
+    }
+
+private:
+    static constexpr size_t page_size = ENTT_PACKED_PAGE;
+
+    entt::storage<entt::entity> entities_;
+    entt::storage<float> x_, y_, speed_x_, speed_y_;
+    entt::storage<typename Bullet::rest_type> rest_;
+};
+
 int main()
 {
-    return play<entt_store>(receive_job());
+    job work = receive_job();
+    return is_same(work.variant, "columns") ? play<entt_column_store>(work)
+                                            : play<entt_store>(work);
 }
 
 #endif

@@ -1,126 +1,116 @@
-/* One entity pool of the default config, which all workers share, through the C API. */
-#include "../../pools.h"
-#include "../game.hpp"
+/* A packed pool, through the C API: with columns, or with whole structs. */
+#include "../pool_store.hpp"
 
-#include <new>
+static bool has_parallel_for;
 
-static lfpool *create_entity_pool(size_t object_size)
+static lfpool_config packed_config(size_t object_size)
 {
     lfpool_config config = {};
     config.object_size = object_size;
-    config.entities = true;
-    return create_pool(config);
+    config.packed = true;
+    config.parallel_for = has_parallel_for ? workers_parallel_for : nullptr;
+    return config;
 }
 
-class pooled_enemies
-{
-public:
-    uint64_t add(enemy value)
-    {
-        void *memory = lfpool_acquire(pool_);
-        REQUIRE(memory);
-        return lfpool_handle_of(pool_, new (memory) enemy(value));
-    }
-
-    void remove(uint64_t handle)
-    {
-        REQUIRE(lfpool_retire(pool_, handle) == LFPOOL_OK);
-        lfpool_advance(pool_, 1);
-    }
-
-    const enemy *find(uint64_t handle) const
-    {
-        return static_cast<const enemy *>(lfpool_resolve(pool_, handle));
-    }
-
-private:
-    lfpool *const pool_ = create_entity_pool(sizeof(enemy));
-};
-
+/* The object is the rest of the bullet, and each field of its motion is a column. */
 template <class Bullet, bool HasTimers, bool SpawnsInPart>
-class pool_store : public basic_store
+class column_store : public pool_part
 {
 public:
-    using enemies = pooled_enemies;
-    static constexpr bool has_timers = HasTimers;
+    using enemies = pooled_enemies<packed_config>;
+    static constexpr bool has_columns = true, has_timers = HasTimers;
 
-    pool_store(size_t worker, size_t workers) : worker_(worker), workers_(workers)
+    explicit column_store(seat place) : pool_part(place, config())
     {
     }
 
     template <class Step>
     void update(Step step)
     {
-        lfpool_cursor cursor = lfpool_iterate(pool_, worker_, workers_);
-        while (void *each = lfpool_next(&cursor))
-            if (!step(*static_cast<Bullet *>(each)))
-                lfpool_release(pool_, each);
-        if constexpr (SpawnsInPart)
-            part_ = cursor;
+        uint8_t ends[LFPOOL_MAX_RUN];
+        size_t count;
+        spawner_ = iterate();
+        while (void *run = lfpool_next_run(&spawner_, &count)) {
+            step(columns_of(run), count, ends, [](size_t /* row */) {});
+            lfpool_retire_where(pool_, run, ends, count);
+        }
     }
 
-    /* The timer has one tick more than the life, as this frame's advance precedes the first move.
-     */
+    /* The timer has a tick more than the life, as this frame's advance precedes the first move. */
     void spawn(const Bullet &made, uint32_t life)
     {
-        void *memory = SpawnsInPart ? lfpool_acquire_in(&part_) : lfpool_acquire(pool_);
-        REQUIRE(memory);
-        new (memory) Bullet(made);
+        void *object = SpawnsInPart ? lfpool_acquire_in(&spawner_) : lfpool_acquire(pool_);
+        REQUIRE(object);
+        columns_of(object).set(0, made);
         if constexpr (HasTimers)
-            lfpool_release_after(pool_, lfpool_handle_of(pool_, memory), uint64_t{life} + 1);
-    }
-
-    void sync()
-    {
-        lfpool_advance(pool_, 1);
-    }
-
-    void save(size_t slot)
-    {
-        if (worker_ != 0)
-            return;
-        std::vector<char> &bytes = snapshots_[slot];
-        bytes.resize(lfpool_snapshot_size(pool_));
-        REQUIRE(lfpool_snapshot(pool_, bytes.data(), bytes.size()) == LFPOOL_OK);
-    }
-
-    void load(size_t slot)
-    {
-        const std::vector<char> &bytes = snapshots_[slot];
-        if (worker_ == 0)
-            REQUIRE(lfpool_restore(pool_, bytes.data(), bytes.size()) == LFPOOL_OK);
+            lfpool_release_after(pool_, lfpool_handle_of(pool_, object), uint64_t{life} + 1);
     }
 
 private:
-    static lfpool *shared_pool()
+    static lfpool_config config()
     {
-        static lfpool *const pool = create_entity_pool(sizeof(Bullet));
-        return pool;
+        static const lfpool_column fields[] = {{"x", sizeof(float), nullptr},
+                                               {"y", sizeof(float), nullptr},
+                                               {"speed_x", sizeof(float), nullptr},
+                                               {"speed_y", sizeof(float), nullptr}};
+        lfpool_config result = packed_config(sizeof(typename Bullet::rest_type));
+        result.columns = fields;
+        result.column_count = COUNT_OF(fields);
+        return result;
     }
 
-    lfpool *const pool_ = shared_pool();
-    size_t worker_, workers_;
-    lfpool_cursor part_ = {};
-    std::vector<char> snapshots_[rollback_frames];
+    columns<Bullet> columns_of(void *object) const
+    {
+        auto field = [&](size_t i) { return static_cast<float *>(lfpool_field(pool_, object, i)); };
+        return {field(0), field(1), field(2), field(3),
+                static_cast<typename Bullet::rest_type *>(object)};
+    }
 };
 
 template <class Bullet>
-using default_store = pool_store<Bullet, false, false>;
+using next_store = struct_store<Bullet, packed_config>;
+
 template <class Bullet>
-using timed_store = pool_store<Bullet, true, false>;
+struct run_store : next_store<Bullet> {
+    using next_store<Bullet>::next_store;
+
+    template <class Step>
+    void update(Step step)
+    {
+        uint8_t ends[LFPOOL_MAX_RUN];
+        size_t count;
+        this->spawner_ = this->iterate();
+        while (auto *run = static_cast<Bullet *>(lfpool_next_run(&this->spawner_, &count))) {
+            std::memset(ends, 0, count);
+            for (size_t i = 0, length = count; i < length; i++)
+                if (!step(run[i]))
+                    ends[i] = 1;
+            lfpool_retire_where(this->pool_, run, ends, count);
+        }
+    }
+};
+
 template <class Bullet>
-using deterministic_store = pool_store<Bullet, false, true>;
+using main_store = column_store<Bullet, false, true>;
 template <class Bullet>
-using rollback_store = pool_store<Bullet, true, true>;
+using timed_store = column_store<Bullet, true, true>;
+template <class Bullet>
+using acquiring_store = column_store<Bullet, false, false>;
 
 int main()
 {
     job work = receive_job();
+    /* Workers that have pools of their own advance them all at once, and so none is free. */
+    has_parallel_for = !work.kinds && !is_same(work.variant, "serial");
     if (is_same(work.workload, "rollback"))
-        return game<rollback_store, bullet<32>, true>::serve(work);
+        return game<timed_store, bullet<32>, true>::serve(work);
     if (is_same(work.variant, "timers"))
-        return game<timed_store, bullet<32>>::serve(work);
-    if (is_same(work.variant, "acquire_in"))
-        return game<deterministic_store, bullet<32>>::serve(work);
-    return play<default_store>(work);
+        return play<timed_store>(work);
+    if (is_same(work.variant, "acquire"))
+        return game<acquiring_store, bullet<32>>::serve(work);
+    if (is_same(work.variant, "runs"))
+        return play<run_store>(work);
+    if (is_same(work.variant, "next"))
+        return play<next_store>(work);
+    return play<main_store>(work);
 }

@@ -9,9 +9,7 @@ template <class Bullet>
 class pointer_store : public basic_store
 {
 public:
-    pointer_store(size_t /* worker */, size_t /* workers */)
-    {
-    }
+    using basic_store::basic_store;
 
     template <class Step>
     void update(Step step)
