@@ -70,19 +70,6 @@ TEST_EACH(workers_who_each_use_one_object_raise_the_peak_by_16_at_most, VARIANTS
     destroy_pools(pools);
 }
 
-TEST(caches_that_burst_in_turn_do_not_inflate_the_peak)
-{
-    enum { CACHES = 8, BURST = 200, FRAMES = SCALED(1500) };
-    lfpool *pool = make_pool(CONFIG(.object_size = 64));
-    struct route routes[CACHES];
-    for (size_t i = 0; i < CACHES; i++)
-        routes[i] = route_to(pool, true);
-    for (size_t turn = 0; turn < (size_t)FRAMES * CACHES; turn++)
-        route_give(routes[turn % CACHES], route_take(routes[turn % CACHES], BURST), BURST);
-    ck_assert_uint_le(stats_of(pool).peak_in_use, 2 * BURST + 16 * CACHES);
-    lfpool_destroy(pool);
-}
-
 TEST_EACH(cache_gives_a_surplus_back, STORAGES)
 {
     enum { BURST = 10000 };

@@ -459,9 +459,9 @@ static void compare_counts(lfpool_stats before)
     REQUIRE(stats.growths >= before.growths + (!config.entities && stats.total > before.total));
 
     REQUIRE(stats.peak_in_use >= tally.peak);
-    REQUIRE(stats.peak_in_use <=
-            (config.entities ? tally.peak
-                             : 2 * tally.peak + 16 * lfpool_get_cache_stats(pool, NULL, 0)));
+    REQUIRE(
+        stats.peak_in_use <=
+        (config.entities ? tally.peak : tally.peak + 2048 * lfpool_get_cache_stats(pool, NULL, 0)));
 
     REQUIRE_EQ(counts.misuses, tally.refusals);
     REQUIRE_EQ(counts.activates, config.activate ? tally.acquires : 0);

@@ -45,6 +45,35 @@ TEST_EACH(peak_outlasts_clear_and_trim, ROUTES)
     lfpool_destroy(route.pool);
 }
 
+/* Each burst passes from one cache to the next, or stays in its own. */
+TEST_EACH(peak_is_over_by_no_more_than_the_caches_held, 6)
+{
+    enum { CACHES = 6, TURNS = 20 * CACHES, MOST_IN_A_CACHE = 2048 };
+    static const size_t bursts[] = {10, 1000, 5000};
+    size_t burst = bursts[_i / 2];
+    lfpool *pool = make_pool(CONFIG(.object_size = 32, .initial_objects = 100000));
+    struct route routes[CACHES];
+    for (size_t i = 0; i < CACHES; i++)
+        routes[i] = route_to(pool, true);
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        void **objects = route_take(routes[turn % CACHES], burst);
+        route_give(routes[(turn + (size_t)_i % 2) % CACHES], objects, burst);
+        ck_assert_uint_ge(stats_of(pool).peak_in_use, burst);
+        ck_assert_uint_le(stats_of(pool).peak_in_use, burst + (size_t)CACHES * MOST_IN_A_CACHE);
+    }
+    lfpool_destroy(pool);
+}
+
+TEST(few_objects_that_keep_passing_between_caches_keep_the_pool_small)
+{
+    lfpool *pool = make_pool(basic);
+    struct route producer = route_to(pool, true), consumer = route_to(pool, true);
+    for (int i = 0; i < 20000; i++)
+        REQUIRE_EQ(route_release(consumer, route_acquire(producer)), LFPOOL_OK);
+    ck_assert_uint_lt(stats_of(pool).total, 256);
+    lfpool_destroy(pool);
+}
+
 TEST_EACH(advance_does_not_raise_the_peak, STORAGES)
 {
     lfpool *pool = make_entities(_i, basic);

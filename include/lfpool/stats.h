@@ -14,9 +14,8 @@ typedef struct lfpool_stats {
     uint64_t in_use, available, total; /* total counts built slots */
     uint64_t cached;                   /* the part of available that lies in caches */
     uint64_t retired;                  /* the part of in_use that waits for lfpool_advance */
-    /* Exact in an entity pool. In a plain pool it is never under the true peak, and as a rule at
-     * most twice that plus 16 for each cache. Threads whose bursts keep overlapping are counted as
-     * if those peaked together. */
+    /* Exact in an entity pool. A plain pool counts the objects in caches too, so it is never under
+     * the true peak, and at most 2,048 over for each cache. */
     uint64_t peak_in_use;
     uint64_t acquires, releases; /* objects, those released by advance and clear too */
     uint64_t failed_acquires, refused_releases, growths; /* growths: after create */

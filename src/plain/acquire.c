@@ -78,7 +78,7 @@ static void succeed(lfpool *pool, lfp_plain_cache *cache, size_t count)
     if (cache)
         lfp_cache_resume(cache);
     else
-        lfp_note_peak(pool, &lfp_plain(pool)->windows);
+        lfp_note_taken(pool, 0);
 }
 
 /* A failure leaves the cache paused. Resuming would move a version, and so prolong other threads'

@@ -68,7 +68,9 @@ void lfp_depot_destroy(lfp_depot *depot)
 void lfp_depot_provide(lfp_depot *depot, size_t total, size_t more_caches)
 {
     /* Relaxed: a stale count provides a little less, until the next call. */
-    size_t caches = LFPOOL_RMW(fetch_add, &depot->caches, more_caches, relaxed) + more_caches;
+    if (more_caches)
+        LFPOOL_RMW(fetch_add, &depot->caches, more_caches, relaxed);
+    size_t caches = lfp_depot_caches(depot);
     provision wanted = provision_for(total, caches, depot->most_capacity);
     if (caches && lfp_array_extend(&depot->magazines, depot->heap, wanted.magazines))
         lfp_array_extend(&depot->entries, depot->heap, wanted.units);
@@ -122,9 +124,23 @@ static lfp_magazine *open_magazine(lfp_depot *depot, size_t size_class)
     return magazine;
 }
 
+static lfp_stack *empty_stack(lfp_depot *depot, size_t size_class)
+{
+    return &depot->empty[LFP_MAGAZINE_CLASSES - 1 - size_class];
+}
+
+static lfp_magazine *take_from(lfp_depot *depot, lfp_stack *stack)
+{
+    lfp_magazine *magazine = lfp_stack_pop(stack, &depot->magazines);
+    /* Relaxed: see lfp_depot_stock(). */
+    if (magazine && stack == &depot->stocked)
+        LFPOOL_RMW(fetch_sub, &depot->stock, 1, relaxed);
+    return magazine;
+}
+
 lfp_magazine *lfp_depot_take_stocked(lfp_depot *depot)
 {
-    return lfp_stack_pop(&depot->stocked, &depot->magazines);
+    return take_from(depot, &depot->stocked);
 }
 
 lfp_magazine *lfp_depot_take_empty(lfp_depot *depot, size_t size_class)
@@ -134,7 +150,7 @@ lfp_magazine *lfp_depot_take_empty(lfp_depot *depot, size_t size_class)
     /* Downwards from that class, and then the larger ones. */
     for (size_t tried = 0; !magazine && tried < LFP_MAGAZINE_CLASSES; tried++) {
         size_t next = tried <= size_class ? size_class - tried : tried;
-        magazine = lfp_stack_pop(&depot->empty[next], &depot->magazines);
+        magazine = take_from(depot, empty_stack(depot, next));
         if (!magazine && next <= size_class)
             magazine = open_magazine(depot, next);
     }
@@ -149,7 +165,10 @@ void lfp_depot_return(lfp_depot *depot, lfp_magazine *magazine)
         return;
     LFP_ASSERT(!(lfp_magazine_control(magazine) & LFP_PRIVATE));
     bool is_empty = lfp_magazine_count(magazine) == 0;
-    lfp_stack_push(is_empty ? &depot->empty[magazine->size_class] : &depot->stocked,
+    /* Relaxed: see lfp_depot_stock(). */
+    if (!is_empty)
+        LFPOOL_RMW(fetch_add, &depot->stock, 1, relaxed);
+    lfp_stack_push(is_empty ? empty_stack(depot, magazine->size_class) : &depot->stocked,
                    &magazine->link);
 }
 
@@ -158,8 +177,8 @@ static size_t trim_stack(lfp_depot *depot, lfp_stack *stack)
 {
     lfp_magazine *held = NULL, *magazine;
     /* Bounded, as other threads may keep the stack from ever running empty. */
-    for (size_t left = lfp_depot_opened(depot);
-         left && (magazine = lfp_stack_pop(stack, &depot->magazines)); left--) {
+    for (size_t left = lfp_depot_opened(depot); left && (magazine = take_from(depot, stack));
+         left--) {
         magazine->aside = held;
         held = magazine;
     }
@@ -180,7 +199,7 @@ size_t lfp_depot_trim(lfp_depot *depot)
 {
     size_t bytes = trim_stack(depot, &depot->stocked);
     for (size_t size_class = 0; size_class < LFP_MAGAZINE_CLASSES; size_class++)
-        bytes += trim_stack(depot, &depot->empty[size_class]);
+        bytes += trim_stack(depot, empty_stack(depot, size_class));
     return bytes;
 }
 

@@ -17,9 +17,11 @@
 #endif
 
 typedef struct lfp_depot {
-    /* One line, so that an exchange of magazines misses once. */
+    /* An exchange of large magazines misses once, as all that it needs is on the first line. */
     _Alignas(LFP_LINE) lfp_stack stocked;
-    lfp_stack empty[LFP_MAGAZINE_CLASSES];
+    _Atomic(size_t) stock; /* the magazines on that stack, and those about to be */
+    lfpool_word taken;     /* objects that caches hold or have handed out, less those released */
+    lfp_stack empty[LFP_MAGAZINE_CLASSES]; /* the largest class first */
 
     _Alignas(LFP_LINE) lfp_heap *heap;
     size_t most_capacity;   /* of any magazine */
@@ -61,6 +63,17 @@ static inline size_t lfp_depot_opened(const lfp_depot *depot)
 {
     /* Acquire: pairs with the release in open_magazine(), so the array reaches this far. */
     return LFPOOL_LOAD(&depot->opened, acquire);
+}
+
+/* Relaxed, here and in the next: they are hints. */
+static inline size_t lfp_depot_stock(const lfp_depot *depot)
+{
+    return LFPOOL_LOAD(&depot->stock, relaxed);
+}
+
+static inline size_t lfp_depot_caches(const lfp_depot *depot)
+{
+    return LFPOOL_LOAD(&depot->caches, relaxed);
 }
 
 static inline lfp_magazine *lfp_depot_magazine(const lfp_depot *depot, size_t index)

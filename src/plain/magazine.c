@@ -76,21 +76,19 @@ static void close_bounds(lfpool_cache_head *cache)
     lfp_close_floors(cache);
 }
 
-static void open_bounds(const lfp_magazine *magazine, lfpool_cache_head *cache, size_t count,
-                        lfp_headroom headroom)
+static void open_bounds(const lfp_magazine *magazine, lfpool_cache_head *cache, lfp_pops pops)
 {
-    uint64_t floor = lfp_magazine_entry(magazine, count - lfp_min(count, headroom.pops));
-    uint64_t ceiling =
-        lfp_magazine_entry(magazine, lfp_min(count + headroom.pushes, magazine->capacity));
+    uint64_t floor = lfp_magazine_entry(magazine, 0);
+    uint64_t ceiling = lfp_magazine_entry(magazine, magazine->capacity);
     /* Relaxed: the control word orders them. */
     LFPOOL_STORE(&cache->ceiling, (int64_t)ceiling, relaxed);
-    LFPOOL_STORE(&cache->library_floor, (int64_t)floor, relaxed);
-    if (headroom.pops_inline)
+    if (pops >= LFP_LIBRARY_POPS)
+        LFPOOL_STORE(&cache->library_floor, (int64_t)floor, relaxed);
+    if (pops == LFP_INLINE_POPS)
         LFPOOL_STORE(&cache->floor, (int64_t)floor, relaxed);
 }
 
-size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cache,
-                                 lfp_headroom headroom)
+size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cache, lfp_pops pops)
 {
     /* Release: pairs with the acquire in lfp_magazine_user(). */
     LFPOOL_STORE(&magazine->user, cache, release);
@@ -98,7 +96,7 @@ size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cach
         uint64_t control = lfp_magazine_control(magazine);
         LFP_ASSERT(!(control & LFP_PRIVATE));
         size_t count = lfp_control_count(control);
-        open_bounds(magazine, cache, count, headroom);
+        open_bounds(magazine, cache, pops);
         uint64_t popped = LFPOOL_LOAD(&cache->popped, relaxed);
         /* Release: pairs with the acquire in lfp_private_count(), so a thief that reads this for an
          * earlier private spell then sees that spell's end. */

@@ -113,15 +113,11 @@ size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t
 /* Stamps and pushes as many objects as fit in a shared magazine, and returns how many. */
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count);
 
-/* How far the fast path may go each way, from the count at which it starts. */
-typedef struct lfp_headroom {
-    size_t pops, pushes;
-    bool pops_inline; /* otherwise only the library pops */
-} lfp_headroom;
+/* Which code may pop from a private magazine. Inline pops allow the library's too. */
+typedef enum lfp_pops { LFP_NO_POPS, LFP_LIBRARY_POPS, LFP_INLINE_POPS } lfp_pops;
 
 /* Returns the count at that instant. */
-size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cache,
-                                 lfp_headroom headroom);
+size_t lfp_magazine_make_private(lfp_magazine *magazine, lfpool_cache_head *cache, lfp_pops pops);
 
 typedef struct lfp_handback {
     size_t kept, count; /* the entries between these are the caller's to push again */

@@ -18,9 +18,15 @@
 #define FIRST_REFILL 8
 #define FIRST_REFILL_BYTES 1024
 
-/* A cache that has filled this many magazines for the depot is releasing other threads' objects.
- * Each trip to the depot misses several cache lines, so it then asks for twice the usual size. */
-#define FILLS_TO_DOUBLE 32
+/* The magazines that the depot keeps for each cache, however scattered their objects. Under a cap
+ * it keeps some more, as objects are then spilled one at a time, which pays only in a large pool.
+ */
+#ifndef LFP_STOCK_PER_CACHE
+#define LFP_STOCK_PER_CACHE 4
+#endif
+#ifndef LFP_STOCK_UNDER_CAP
+#define LFP_STOCK_UNDER_CAP 32
+#endif
 
 static lfp_depot *depot_of(const lfp_plain_cache *cache)
 {
@@ -55,14 +61,12 @@ static void exchange(lfp_plain_cache *cache, lfp_magazine *fresh)
 /* How many objects the cache may take at once. The next call allows twice as many. */
 static size_t next_refill_size(lfp_plain_cache *cache)
 {
-    lfp_plain_pool *plain = lfp_plain(cache->base.pool);
+    const lfp_depot *depot = depot_of(cache);
     size_t wanted = cache->refill_size;
-    /* Test the width first, as lfp_fair_share() reads a cache line that other threads write. */
-    if (wanted > cache->window.width)
-        wanted = lfp_min(wanted, lfp_max(cache->window.width,
-                                         LFP_LEAST_WINDOW + lfp_fair_share(&plain->windows)));
-    cache->refill_size = lfp_min(2 * cache->refill_size, plain->depot.most_capacity);
-    return wanted;
+    cache->refill_size = lfp_min(2 * wanted, depot->most_capacity);
+    /* For each of two magazines. With more, what the caches hold would make the pool grow. */
+    size_t share = lfp_total(cache->base.pool) / (2 * lfp_depot_caches(depot));
+    return lfp_min(wanted, LFP_LEAST_SHARE + share);
 }
 
 /* Each inline pop prefetches a later object. This asks for those that come too soon for that. */
@@ -77,6 +81,11 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
     lfpool *pool = cache->base.pool;
+    /* The last of a surplus joins the rest. */
+    if (cache->is_spilling) {
+        cache->is_spilling = false;
+        lfp_spill_magazine(pool, loaded_of(cache));
+    }
     for (;;) {
         lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
         size_t count = loaded ? lfp_magazine_pop(loaded, pool, out, most) : 0;
@@ -141,8 +150,7 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
             done += lfp_magazine_push(loaded, objects + done, count - done);
         if (done == count)
             return;
-        size_t wanted = next_refill_size(cache) << (cache->fills == FILLS_TO_DOUBLE);
-        size_t size_class = lfp_depot_class_for(depot, wanted);
+        size_t size_class = lfp_depot_class_for(depot, next_refill_size(cache));
         /* Work that keeps swapping the magazines back and forth needs a larger one. */
         if (cache->has_swapped && loaded)
             size_class = lfp_max(size_class, lfp_depot_class_for(depot, loaded->capacity + 1));
@@ -153,7 +161,6 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count)
             hold(cache, spare, loaded);
         } else if (loaded && (empty = lfp_depot_take_empty(depot, size_class))) {
             exchange(cache, empty);
-            cache->fills = (uint8_t)lfp_min(cache->fills + 1U, FILLS_TO_DOUBLE);
         } else {
             lfp_spill(cache->base.pool, objects + done, count - done);
             return;
@@ -167,33 +174,6 @@ size_t lfp_cache_prepare_refill(lfp_plain_cache *cache)
     size_t wanted = next_refill_size(cache);
     enlarge(cache, lfp_depot_class_for(depot_of(cache), wanted));
     return loaded_of(cache) ? lfp_min(wanted, loaded_of(cache)->capacity) : 0;
-}
-
-void lfp_spill(lfpool *pool, void *const *objects, size_t count)
-{
-    size_t lowest = LFP_NO_SLOT;
-    for (size_t i = 0; i < count; i++) {
-        lfp_slot slot = lfp_slots_find(&pool->slots, objects[i]);
-        LFP_ASSERT(slot.block);
-        lfp_set_header(objects[i], 0);
-        /* A slot that is unclaimed already was released twice at once. */
-        if (!lfp_unclaim(&pool->slots, lfp_only(slot)))
-            lfp_reject(pool, objects[i]);
-        lowest = lfp_min(lowest, slot.number);
-    }
-    lfp_slots_rewind(&pool->slots, lowest);
-}
-
-void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine)
-{
-    void *objects[LFP_MOST_POPPED];
-    /* No more than it has now, as its holder may keep pushing. */
-    for (size_t left = lfp_magazine_count(magazine), count; left; left -= count) {
-        count = lfp_magazine_steal(magazine, pool, objects, pool->is_capped ? 1 : left);
-        if (!count)
-            return;
-        lfp_spill(pool, objects, count);
-    }
 }
 
 void lfp_cache_pause(lfp_plain_cache *cache)
@@ -219,33 +199,89 @@ void lfp_cache_pause(lfp_plain_cache *cache)
     }
 }
 
+void lfp_note_taken(lfpool *pool, uint64_t more)
+{
+    /* Relaxed, all three: they are statistics. */
+    uint64_t taken = LFPOOL_RMW(fetch_add, &lfp_plain(pool)->depot.taken, more, relaxed) + more;
+    if ((int64_t)more < 0)
+        return;
+    taken += LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
+    /* It is negative while a release is counted and its acquire is not yet seen. */
+    if ((int64_t)taken > 0)
+        lfp_raise(&pool->peak, (size_t)taken);
+}
+
+/* The fast path only moves objects between the user and the cache, so it leaves their sum alone. */
+static void count_taken(lfp_plain_cache *cache)
+{
+    const lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
+    uint64_t taken = LFPOOL_LOAD(&cache->balance, relaxed) +
+                     (loaded ? lfp_magazine_count(loaded) : 0) +
+                     (spare ? lfp_magazine_count(spare) : 0);
+    if (taken != cache->taken)
+        lfp_note_taken(cache->base.pool, taken - cache->taken);
+    cache->taken = taken;
+}
+
 void lfp_cache_resume(lfp_plain_cache *cache)
 {
     LFP_ASSERT(lfp_cache_is_paused(cache));
     lfpool *pool = cache->base.pool;
-    uint64_t balance = LFPOOL_LOAD(&cache->balance, relaxed);
-    if (!lfp_window_holds(&cache->window, balance))
-        lfp_window_move(&cache->base, &lfp_plain(pool)->windows, &cache->window, balance);
-
+    count_taken(cache);
     lfp_magazine *magazine = loaded_of(cache);
     if (cache->back_off) {
         cache->back_off--;
     } else if (magazine && pool->has_fast_path && !lfp_is_clearing(pool)) {
-        size_t pops = (size_t)(cache->window.top - balance);
-        lfp_headroom headroom = {pops, cache->window.width - pops, !lfp_needs_preparing(pool)};
+        lfp_pops pops = cache->is_spilling          ? LFP_NO_POPS
+                        : lfp_needs_preparing(pool) ? LFP_LIBRARY_POPS
+                                                    : LFP_INLINE_POPS;
         lfpool_cache_head *head = &cache->base.head;
-        lfp_add_owned(&cache->balance, lfp_magazine_make_private(magazine, head, headroom));
+        lfp_add_owned(&cache->balance, lfp_magazine_make_private(magazine, head, pops));
         LFPOOL_STORE(&cache->origin, lfp_magazine_entry(magazine, 0), relaxed);
         if (!pool->is_watched)
             *(pool->config.reset ? &head->reset_map : &head->release_map) = pool->slots.heap->map;
     }
 }
 
+static bool depot_has_enough(const lfpool *pool)
+{
+    const lfp_depot *depot = &lfp_plain(pool)->depot;
+    size_t caches = lfp_depot_caches(depot);
+    /* A pool's only cache has nobody to pass magazines to. */
+    size_t enough = caches > 1 ? caches * LFP_STOCK_PER_CACHE : 0;
+    return lfp_depot_stock(depot) >= enough + (pool->is_capped ? LFP_STOCK_UNDER_CAP : 0);
+}
+
+/* Under a cap this keeps one object out of reach at a time, in place of the one whose release has
+ * not yet returned. So that one must be in a magazine by now. */
+static void spill_surplus(lfp_plain_cache *cache)
+{
+    lfpool *pool = cache->base.pool;
+    lfp_depot *depot = depot_of(cache);
+    lfp_magazine *spare = spare_of(cache);
+    if (!spare || lfp_magazine_count(spare) < depot->most_capacity ||
+        !(cache->is_spilling || depot_has_enough(pool)) || !lfp_is_scattered(pool, spare))
+        return;
+    cache->is_spilling = true;
+    lfp_spill_magazine(pool, spare);
+    /* What the depot got earlier is likely to be scattered too, and would be used first. */
+    lfp_magazine *stocked = lfp_depot_take_stocked(depot);
+    if (stocked)
+        lfp_spill_magazine(pool, stocked);
+    lfp_depot_return(depot, stocked);
+}
+
+void lfp_cache_resume_after_release(lfp_plain_cache *cache)
+{
+    spill_surplus(cache);
+    lfp_cache_resume(cache);
+}
+
 LFP_NOINLINE void lfpool_detail_past_ceiling(lfpool_cache_head *head)
 {
     lfp_plain_cache *cache = lfp_as_plain(lfp_cache_of(head));
     lfp_cache_pause(cache);
-    lfp_cache_resume(cache);
+    lfp_cache_resume_after_release(cache);
 }
 
 static void prepare_for_first_use(lfp_plain_cache *cache)
@@ -293,10 +329,10 @@ void lfp_cache_flush(lfpool_cache *base)
     hold(cache, NULL, NULL);
     return_magazine(base->pool, spare);
     return_magazine(base->pool, loaded);
-    lfp_window_close(&lfp_plain(base->pool)->windows, &cache->window,
-                     LFPOOL_LOAD(&cache->balance, relaxed));
+    count_taken(cache);
     cache->refill_size = lfp_min(cache->refill_size, FIRST_REFILL);
-    cache->back_off = cache->fills = 0;
+    cache->back_off = 0;
+    cache->is_spilling = false;
 }
 
 /* `private_count` stands in for the count of a private magazine. */

@@ -5,18 +5,25 @@
  * makes that magazine shared; works on shared magazines; and resumes.
  *
  * A cache's refill size starts small, and doubles each time that it has to go beyond its own
- * magazines. Up to the cache's share of the pool's peak, that is how many objects it takes at once,
- * and the size of its magazines. Whatever does not fit in the two goes back to the depot.
+ * magazines. Up to the cache's share of the pool, that is how many objects it takes at once, and
+ * the size of its magazines. Whatever does not fit in the two goes back to the depot.
+ *
+ * A magazine gives objects back in the order of their release. If many were released in no
+ * particular order, the user's next objects would lie all over the pool, and a walk over them would
+ * miss the processor's cache at every step. So once the depot has enough for other caches, a full
+ * magazine of scattered objects is spilled, and they come back in order of address.
  */
 #ifndef LFP_MAGAZINE_CACHE_H
 #define LFP_MAGAZINE_CACHE_H
 
 #include "depot.h"
-#include "peak.h"
+#include "spill.h"
+
+/* However small its share of the pool, a cache may take this many objects at once. */
+#define LFP_LEAST_SHARE 15
 
 typedef struct lfp_plain_pool {
     lfpool base;
-    lfp_windows windows;
     lfp_depot depot;
 } lfp_plain_pool;
 
@@ -29,12 +36,12 @@ typedef struct lfp_plain_cache {
     /* While paused, acquires less releases. Otherwise that plus the loaded magazine's count, a sum
      * that the fast path leaves unchanged. */
     lfpool_word balance;
-    lfp_window window;
+    uint64_t taken;         /* its part of the depot's `taken` */
     lfp_range growth_range; /* the slots that it builds next */
     size_t refill_size;     /* 0 until the cache is first used */
     size_t victim;          /* see lfp_steal() */
     uint32_t back_off;      /* calls to go before the next private spell */
-    uint8_t fills;          /* of magazines for the depot, up to a limit */
+    bool is_spilling;       /* it has spilled a surplus since its last acquire */
     bool has_swapped;       /* its last acquire to empty a magazine found objects in the spare */
 } lfp_plain_cache;
 
@@ -76,6 +83,13 @@ void lfp_cache_pause(lfp_plain_cache *cache);
 /* Accounts for the peak, and opens the fast path again unless thieves are about. */
 void lfp_cache_resume(lfp_plain_cache *cache);
 
+/* Ends a release that has put its objects in a paused cache. */
+void lfp_cache_resume_after_release(lfp_plain_cache *cache);
+
+/* Adds to the objects that are in use or in caches, and raises the peak to that. An acquire calls
+ * it before its objects reach the user. */
+void lfp_note_taken(lfpool *pool, uint64_t more);
+
 /* The next three are for a paused cache, and count nothing. */
 
 /* Takes up to `most` objects from its magazines or from the depot, as lfp_magazine_pop() does. */
@@ -86,12 +100,6 @@ void lfp_cache_put(lfp_plain_cache *cache, void *const *objects, size_t count);
 /* Readies an empty cache for new objects, and returns how many it wants. That is 0 if there is no
  * magazine for them. */
 size_t lfp_cache_prepare_refill(lfp_plain_cache *cache);
-
-/* Unclaims the slots of free objects that are in no magazine. */
-void lfp_spill(lfpool *pool, void *const *objects, size_t count);
-
-/* Spills every object of a shared magazine. */
-void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine);
 
 /* Gives back all that the cache holds. It is an lfp_flush. */
 void lfp_cache_flush(lfpool_cache *base);

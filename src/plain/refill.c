@@ -10,6 +10,10 @@
 /* How much address space a cache sets aside at a time, once it uses more than a few objects. */
 #define GROWTH_RANGE_BYTES ((size_t)128 << 10)
 
+/* The most objects of one refill. They are still in the processor's nearest cache when they are
+ * used. */
+#define LARGEST_REFILL 256
+
 typedef struct slot_search {
     lfpool *pool;
     lfp_wanted wanted;
@@ -43,25 +47,25 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
     return LFPOOL_EXHAUSTED;
 }
 
-/* Lists a set's objects so that the lowest is popped first. */
-static size_t list_objects(const lfp_slots *slots, lfp_slot_set set, void **objects)
+/* Lists a set's objects below `end`, the lowest last, and returns where they start. */
+static void **list_objects(const lfp_slots *slots, lfp_slot_set set, void **end)
 {
-    size_t count = lfp_count_bits(set.bits);
-    for (size_t i = count; i--; set.bits &= set.bits - 1)
-        objects[i] = lfp_object_at(slots, lfp_lowest_slot(set));
-    return count;
+    for (; set.bits; set.bits &= set.bits - 1)
+        *--end = lfp_object_at(slots, lfp_lowest_slot(set));
+    return end;
 }
 
-/* Claims and builds up to `count` slots. They go to the cache if there is one, and otherwise
- * `count` is 1. It succeeds if it got any. */
+/* Claims and builds up to `count` slots. They go to the cache if there is one, the lowest on top,
+ * and otherwise `count` is 1. It succeeds if it got any. */
 static lfpool_result gather(slot_search search, lfp_plain_cache *cache, size_t count, void **object)
 {
     lfpool *pool = search.pool;
+    size_t most = lfp_most_claims(pool);
+    void *objects[LARGEST_REFILL], **end = objects + count, **first = end;
     lfpool_result result = LFPOOL_OK;
-    size_t got = 0;
-    while (got < count) {
+    while (first > objects) {
         lfp_slot_set claimed;
-        result = claim_next(search, lfp_min(count - got, lfp_most_claims(pool)), &claimed);
+        result = claim_next(search, lfp_min((size_t)(first - objects), most), &claimed);
         if (result == LFPOOL_OK && !lfp_build(pool, claimed)) {
             /* The next search must try the same slot, or each failure would touch a new one. */
             search.range->first = lfp_lowest_slot(claimed).number;
@@ -72,14 +76,18 @@ static lfpool_result gather(slot_search search, lfp_plain_cache *cache, size_t c
             lfp_cache_pause(cache);
         if (result != LFPOOL_OK)
             break;
-
-        void *objects[LFP_GROUP];
-        size_t listed = list_objects(&pool->slots, claimed, cache ? objects : object);
-        if (cache)
-            lfp_cache_put(cache, objects, listed);
-        got += listed;
+        first = list_objects(&pool->slots, claimed, first);
+        /* Where a thread may hold only one slot at a time. */
+        if (cache && most == 1)
+            lfp_cache_put(cache, --end, 1);
     }
-    return got ? LFPOOL_OK : result;
+    if (first == objects + count)
+        return result;
+    if (!cache)
+        *object = *first;
+    else if (first < end)
+        lfp_cache_put(cache, first, (size_t)(end - first));
+    return LFPOOL_OK;
 }
 
 /* Gathers the lowest wanted slots of the whole pool. */
@@ -126,7 +134,7 @@ static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t cou
         if (result != LFPOOL_EXHAUSTED)
             return result;
         cache->growth_range = next_growth_range(
-            pool, refill_size >= LFP_LEAST_WINDOW ? lfp_max(count, longest) : count);
+            pool, refill_size >= LFP_LEAST_SHARE ? lfp_max(count, longest) : count);
         if (cache->growth_range.first == cache->growth_range.end)
             return LFPOOL_EXHAUSTED;
     }
@@ -135,14 +143,14 @@ static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t cou
 /* An eighth of the pool, so that little is built in vain; but a small pool may double. */
 static size_t largest_growth(const lfpool *pool)
 {
-    size_t total = lfp_total(pool), step = lfp_max(total / 8, lfp_min(total, LFP_LEAST_WINDOW));
+    size_t total = lfp_total(pool), step = lfp_max(total / 8, lfp_min(total, LFP_LEAST_SHARE));
     return lfp_max(lfp_min(step, GROWTH_BYTES / pool->slots.layout.stride), 1);
 }
 
 lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
 {
     *object = NULL;
-    size_t refill_size = cache ? lfp_cache_prepare_refill(cache) : 0;
+    size_t refill_size = cache ? lfp_min(lfp_cache_prepare_refill(cache), LARGEST_REFILL) : 0;
     if (!refill_size) {
         cache = NULL;
         refill_size = 1;

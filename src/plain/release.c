@@ -24,7 +24,7 @@ static void free_object(lfp_caller caller, void *object)
     if (cache) {
         lfp_add_owned(&cache->balance, UINT64_MAX);
         lfp_cache_put(cache, &object, 1);
-        lfp_cache_resume(cache);
+        lfp_cache_resume_after_release(cache);
     } else {
         lfp_add_shared(&pool->releases, 1);
         lfp_spill(pool, &object, 1);
