@@ -17,13 +17,14 @@ ENTT_RUNNER := $(BENCH)/frame/stores/entt
 OTHER_RUNNERS := $(if $(OTHER),$(addprefix $(BENCH)/,pair/peers/other/lfpool \
     pair/peers/other/lfpool_cache frame/stores/other/lfpool))
 BENCH_PROGRAMS := $(BENCH)/bench $(PAIR_RUNNERS) $(filter-out $(ENTT_RUNNER),$(FRAME_RUNNERS)) \
-    $(BENCH)/lab/lab $(BENCH)/containers/containers
-BENCH_FILES := $(BENCH_PROGRAMS) $(OTHER_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH)/rrootage.trace
+    $(BENCH)/lab/lab $(BENCH)/containers/containers $(BENCH)/lua/lua
+BENCH_FILES := $(BENCH_PROGRAMS) $(OTHER_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH)/rrootage.trace \
+    $(BUILD)/examples/demo/demo
 RUN_BENCH := $(BENCH)/bench $(if $(OTHER),--other-build)
 
-packages.bench := g++ pkgconf libck-dev libjansson-dev libpopt-dev gnuplot-nox fonts-dejavu-core \
+packages.bench = g++ pkgconf libck-dev libjansson-dev libpopt-dev gnuplot-nox fonts-dejavu-core \
     libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
-    libplf-colony-dev libboost-dev libbulletml-dev noiz2sa-data rrootage-data
+    libplf-colony-dev liblua5.4-dev libboost-dev libbulletml-dev $(packages.demo) noiz2sa-data rrootage-data
 bench: $(BENCH_FILES) ## lfpool against its peers, in under 6 minutes; ARGS=--help lists the options
 	$(RUN_BENCH) $(ARGS)
 
@@ -41,7 +42,7 @@ bench-publish: ## copy the last whole benchmark run into the README and docs/
 
 # Every peer's loops start on a cache line, and call shared libraries without a PLT stub.
 BENCH_TUNING := -falign-functions=64 -falign-loops=32 -fno-plt
-$(foreach directory,pair/peers frame/stores lab containers,$(BENCH)/$(directory)/%.o): \
+$(foreach directory,pair/peers frame/stores lab containers lua,$(BENCH)/$(directory)/%.o): \
     EXTRA_FLAGS = $(BENCH_TUNING) $(PEER_FLAGS)
 
 FRAME_FLAGS := -O3
@@ -75,13 +76,18 @@ $(BENCH)/pair/peers/lfpool_shared: $(BENCH)/pair/peers/lfpool.o $(PAIR_HARNESS) 
 $(FRAME_RUNNERS): %: %.o $(BENCH)/frame/script.o $(BENCH_COMMON) $(LIB)
 $(BENCH)/lab/lab: $(call bench_objects,lab/*.c) $(BENCH_COMMON) $(LIB)
 $(BENCH)/containers/containers: $(BENCH)/containers/containers.o $(BENCH_COMMON) $(LIB)
+$(BENCH)/lua/lua: $(BENCH)/lua/lua.o $(BENCH_COMMON) $(LIB) | $(BENCH)/lua/workloads.lua
 
+$(BENCH)/lua/lua: BENCH_LIBS = -l:liblua5.4.a
 $(BENCH)/bench: BENCH_LIBS = -ljansson -lpopt
 $(BENCH)/record: BENCH_LIBS = -lbulletml
 $(BENCH)/pair/peers/lfpool_shared: BENCH_LIBS = -Wl,-rpath,'$$ORIGIN/../../..'
 $(BENCH)/pair/peers/dpdk: BENCH_LIBS = -lrte_mempool -lrte_eal
 $(BENCH_PROGRAMS) $(ENTT_RUNNER) $(BENCH)/record:
 	$(CXX17) $(LDFLAGS) -Wl,--as-needed $^ $(BENCH_LIBS) -lck -o $@
+
+$(BENCH)/%.lua: bench/%.lua
+	install -D -m 644 $< $@
 
 $(BENCH)/%.trace: $(BENCH)/record
 	$< $(sort $(wildcard $(GAME_DATA)/$*/*/*.xml)) >$@

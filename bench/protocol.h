@@ -16,7 +16,7 @@ struct job {
     char adapter[NAME_SIZE]; /* which store or allocator to use */
     char variant[NAME_SIZE]; /* how to use it; empty for the usual way */
     char library[PATH_SIZE]; /* the one that must supply a malloc */
-    char trace[PATH_SIZE];
+    char path[PATH_SIZE];    /* of the trace, script or program that the workload plays */
     size_t size, threads;
     size_t live;        /* objects for each thread */
     size_t kinds;       /* prefabs, or the small pools of a frame */
@@ -28,7 +28,8 @@ struct job {
 
 enum request { REQUEST_WARM_UP, REQUEST_TIME, REQUEST_LATENCY };
 
-enum metric { METRIC_NS, METRIC_P999, METRIC_WORST, METRIC_BYTES, METRICS };
+/* METRIC_MALLOC_NS is for a program that times itself on lfpool and on malloc. */
+enum metric { METRIC_NS, METRIC_P999, METRIC_WORST, METRIC_BYTES, METRIC_MALLOC_NS, METRICS };
 
 /* Whatever was not measured is NaN. */
 struct sample {

@@ -7,6 +7,7 @@
 
 #pragma weak mi_malloc
 #pragma weak mi_malloc_small
+#pragma weak mi_realloc
 #pragma weak mi_free
 
 #endif

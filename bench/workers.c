@@ -210,9 +210,20 @@ static double round_trip(size_t index)
     return trip;
 }
 
-void workers_start_clock(size_t index)
+static void probe_as(size_t index)
 {
     workers.stopwatches[index].trip_before = round_trip(index);
+}
+
+double workers_probe(void)
+{
+    workers_run(probe_as);
+    return workers.stopwatches[0].trip_before;
+}
+
+void workers_start_clock(size_t index)
+{
+    probe_as(index);
     workers.stopwatches[index].started = now_ns();
 }
 

@@ -17,6 +17,9 @@ void workers_run(void (*work)(size_t index));
 /* How many cores the workers keep busy. */
 size_t workers_cores(void);
 
+/* The round trip between two workers' cores just now, in ns. It is called outside workers_run. */
+double workers_probe(void);
+
 /* A barrier. It spins, unless the workers outnumber the cores. */
 void workers_meet(void);
 

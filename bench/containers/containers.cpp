@@ -1,14 +1,10 @@
 /* The runner for C++'s node containers, shared pointers and coroutines, on each of several heaps. A
- * workload is a class, of which each worker makes one object. Its round() allocates and frees
- * `batch` objects, and returns the sum of what they held. */
-#include "../workers.h"
-#include "heaps.hpp"
+ * workload is a class, of which each worker makes one object. Its round() allocates and frees the
+ * job's `live` objects, and returns the sum of what they held. */
+#include "reuse.hpp"
 
 #include <coroutine>
-#include <list>
-#include <map>
 #include <numeric>
-#include <vector>
 
 namespace
 {
@@ -16,11 +12,25 @@ namespace
 constexpr size_t batch = 1000, worker_count = 2;
 constexpr double guessed_ns_per_object = 50;
 
+struct basic_workload {
+    basic_workload(const job & /* work */, size_t index) : worker(index)
+    {
+    }
+
+    void warm_up()
+    {
+    }
+
+    size_t worker;
+};
+
 template <class Heap>
-struct list_workload {
+struct list_workload : basic_workload {
+    using basic_workload::basic_workload;
+
     std::list<uint64_t, typename Heap::template allocator<uint64_t>> items{Heap::get_allocator()};
 
-    uint64_t round(size_t /* worker */)
+    uint64_t round()
     {
         uint64_t sum = 0;
         for (uint64_t i = 0; i < batch; i++)
@@ -34,13 +44,13 @@ struct list_workload {
 /* The keys are serial numbers. With random ones, the search would hide the heap's share of the
  * time. */
 template <class Heap>
-struct map_workload {
-    using entry = std::pair<const uint64_t, uint64_t>;
+struct map_workload : basic_workload {
+    using basic_workload::basic_workload;
 
     std::map<uint64_t, uint64_t, std::less<>, typename Heap::template allocator<entry>> entries{
         Heap::get_allocator()};
 
-    uint64_t round(size_t /* worker */)
+    uint64_t round()
     {
         uint64_t sum = 0;
         for (uint64_t i = 0; i < batch; i++)
@@ -52,10 +62,12 @@ struct map_workload {
 };
 
 template <class Heap>
-struct shared_ptr_workload {
+struct shared_ptr_workload : basic_workload {
+    using basic_workload::basic_workload;
+
     std::vector<std::shared_ptr<uint64_t>> owners{batch};
 
-    uint64_t round(size_t /* worker */)
+    uint64_t round()
     {
         uint64_t sum = 0;
         for (uint64_t i = 0; i < batch; i++)
@@ -98,7 +110,9 @@ struct task {
 
 /* Each worker starts coroutines, which the other runs to their end. */
 template <class Heap>
-struct coroutine_workload {
+struct coroutine_workload : basic_workload {
+    using basic_workload::basic_workload;
+
     static inline task<Heap> tasks[worker_count][batch];
     static inline struct {
         alignas(128) uint64_t value;
@@ -110,7 +124,7 @@ struct coroutine_workload {
         co_return;
     }
 
-    uint64_t round(size_t worker)
+    uint64_t round()
     {
         size_t other = worker_count - 1 - worker;
         for (uint64_t i = 0; i < batch; i++)
@@ -123,33 +137,46 @@ struct coroutine_workload {
     }
 };
 
-/* Every heap does the same number of rounds, so that their checksums compare. */
-size_t rounds_per_sample;
+job work;
 
 template <class Workload>
 void answer_requests(size_t worker)
 {
+    /* Every heap does the same number of rounds, so that their checksums compare. */
+    size_t rounds = 1 + static_cast<size_t>(work.sample_ns / guessed_ns_per_object) / work.live;
     static uint64_t checksums[worker_count];
-    Workload workload;
+    alignas(128) Workload workload(work, worker);
     sample answer = blank_sample();
     for (request asked; workers_await(worker, answer, &asked);) {
-        /* The first round is not timed, as another peer has just had the processor's caches. */
-        uint64_t sum = workload.round(worker);
+        if (asked == REQUEST_WARM_UP) {
+            workload.warm_up();
+            continue;
+        }
+        /* Another peer has just had the processor's caches, which matters if a round is short. */
+        uint64_t sum = rounds > 1 ? workload.round() : 0;
         workers_start_clock(worker);
-        for (size_t i = 0; i < rounds_per_sample; i++)
-            sum += workload.round(worker);
+        for (size_t i = 0; i < rounds; i++)
+            sum += workload.round();
         checksums[worker] += sum;
         answer = workers_stop_clock(worker);
-        answer.values[METRIC_NS] /= static_cast<double>(rounds_per_sample * batch);
+        answer.values[METRIC_NS] /= static_cast<double>(rounds * work.live);
         answer.checksum = std::accumulate(checksums, checksums + worker_count, uint64_t{0});
-        if (asked == REQUEST_WARM_UP)
-            answer = blank_sample();
     }
 }
 
-template <class Heap>
-void run_on(const job &work)
+template <class Structure>
+bool try_reuse(const char *workload, size_t size)
 {
+    if (!is_same(work.workload, workload) || work.size != size)
+        return false;
+    workers_run(answer_requests<reuse_workload<Structure>>);
+    return true;
+}
+
+template <class Heap>
+void run_on()
+{
+    REQUIRE(work.threads == worker_count && work.live == batch);
     if (is_same(work.workload, "list"))
         workers_run(answer_requests<list_workload<Heap>>);
     else if (is_same(work.workload, "map"))
@@ -162,12 +189,27 @@ void run_on(const job &work)
         die("there is no workload called %s", work.workload);
 }
 
+/* For the heaps that take part in both suites. */
+template <class Heap>
+void run_any_on()
+{
+    if (!try_reuse<linked_list<Heap, 16>>("linked", 16) &&
+        !try_reuse<linked_list<Heap, 48>>("linked", 48) &&
+        !try_reuse<linked_list<Heap, 256>>("linked", 256) &&
+        !try_reuse<binary_tree<Heap, 64>>("tree", 64) &&
+        !try_reuse<standard_list<Heap>>("std::list", 32) &&
+        !try_reuse<standard_map<Heap>>("std::map", 48) &&
+        !try_reuse<vector_batch<Heap, 12>>("vectors", 12) &&
+        !try_reuse<vector_batch<Heap, 256>>("vectors", 256))
+        run_on<Heap>();
+}
+
 template <class Resource>
-void run_on_resource(const job &work)
+void run_on_resource()
 {
     Resource resource;
     resource_heap<Resource>::resource = &resource;
-    run_on<resource_heap<Resource>>(work);
+    run_on<resource_heap<Resource>>();
     resource_heap<Resource>::resource = nullptr;
 }
 
@@ -175,24 +217,22 @@ void run_on_resource(const job &work)
 
 int main()
 try {
-    job work = receive_job();
-    REQUIRE(work.threads == worker_count && work.live == batch);
-    workers_init(worker_count);
-    rounds_per_sample = 1 + static_cast<size_t>(work.sample_ns / guessed_ns_per_object / batch);
+    work = receive_job();
+    workers_init(work.threads);
     if (is_same(work.adapter, "lfpool")) {
-        run_on<lfpool_heap>(work);
+        run_any_on<lfpool_heap>();
     } else if (is_same(work.adapter, "lfpool_pmr")) {
-        run_on_resource<lfp::memory_resource>(work);
+        run_on_resource<lfp::memory_resource>();
     } else if (is_same(work.adapter, "pmr")) {
-        run_on_resource<std::pmr::synchronized_pool_resource>(work);
+        run_on_resource<std::pmr::synchronized_pool_resource>();
     } else if (is_same(work.adapter, "boost")) {
-        run_on<boost_heap>(work);
+        run_on<boost_heap>();
     } else if (is_same(work.adapter, "mimalloc")) {
         require_from_library(reinterpret_cast<any_function>(mi_malloc_small), work.library);
-        run_on<mimalloc_heap>(work);
+        run_any_on<mimalloc_heap>();
     } else {
         require_from_library(reinterpret_cast<any_function>(malloc), work.library);
-        run_on<default_heap>(work);
+        run_any_on<default_heap>();
     }
 } catch (const std::exception &error) {
     die("%s", error.what());

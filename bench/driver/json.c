@@ -6,7 +6,8 @@
 #include <jansson.h>
 #include <math.h>
 
-static const char *const metric_names[METRICS] = {"ns", "p999_ns", "worst_ns", "bytes"};
+static const char *const metric_names[METRICS] = {"ns", "p999_ns", "worst_ns", "bytes",
+                                                  "malloc_ns"};
 
 static void set_if_measured(json_t *object, const char *key, double value)
 {

@@ -83,6 +83,8 @@ static void measure_row(struct row *row)
 {
     if (measures_only_bytes(row->suite))
         run_children(row, row->job.cold, 0);
+    else if (row->is_slow)
+        run_children(row, 1, 0);
     else if (row->job.cold)
         for (size_t i = 0; i < options.samples; i++)
             run_children(row, 1, 0);
@@ -96,6 +98,8 @@ static size_t times_in_pass(const struct row *row, size_t pass)
 {
     if (measures_only_bytes(row->suite) || !has_time())
         return pass == 1;
+    if (row->is_slow)
+        return pass == 1 || row->job.live * row->job.threads < options.many;
     if (!row->suite->is_thorough)
         return pass % 2;
     return options.passes > 1 && row->job.live * row->job.threads < options.many ? THOROUGHNESS : 1;
@@ -110,16 +114,6 @@ static void show_progress(size_t pass, const struct row *row)
     fprintf(stderr, "%4.0f s  pass %zu of %zu: %s", seconds_so_far(), pass, options.passes,
             row->suite->name);
     fprintf(stderr, is_terminal ? ": %s\033[K\r" : "\n", row->label);
-}
-
-static struct sample probe;
-
-static void take_probe(size_t index)
-{
-    workers_start_clock(index);
-    struct sample sample = workers_stop_clock(index);
-    if (index == 0)
-        probe = sample;
 }
 
 /* The next row of the summary, after `last` and round again, that was not seen at a distance. */
@@ -143,8 +137,7 @@ static void wait_for_both_distances(void)
     fprintf(stderr, "%4.0f s  waiting to see both near and far cores\n", seconds_so_far());
     while (has_time() && (next_unseen(last, NEAR) || next_unseen(last, FAR))) {
         usleep(PROBE_PAUSE_US);
-        workers_run(take_probe);
-        struct row *row = next_unseen(last, was_at(&probe, FAR) ? FAR : NEAR);
+        struct row *row = next_unseen(last, workers_probe() >= (double)options.far_ns ? FAR : NEAR);
         if (row)
             measure_row(last = row);
     }

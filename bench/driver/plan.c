@@ -51,7 +51,7 @@ static bool is_slow_variation(const struct job *job)
 {
     const struct row *last = row_count ? &rows[row_count - 1] : NULL;
     return last && last->suite == current_suite && is_same(last->job.workload, job->workload) &&
-           (job->trace[0] || is_same(current_suite->runner, PAIR_RUNNERS));
+           (job->path[0] || is_listed(PAIR_RUNNERS "," CONTAINERS, current_suite->runner));
 }
 
 void add_row_for(const char *only_peers, struct job job, const char *label)
@@ -71,6 +71,14 @@ void add_row_for(const char *only_peers, struct job job, const char *label)
 void add_row(struct job job, const char *label)
 {
     add_row_for(current_suite->peers, job, label);
+}
+
+void add_slow_row(struct job job, const char *label)
+{
+    size_t place = row_count;
+    add_row(job, label);
+    if (row_count > place)
+        rows[place].is_slow = true;
 }
 
 static void add_all_rows(const struct suite *all)

@@ -34,10 +34,12 @@ struct row {
     struct job job;
     struct series series[MOST_PEERS];
     size_t series_count;
+    bool is_slow; /* one sample from each process, and if the row is large, only one process */
 };
 
 #define FRAME_RUNNERS "frame/stores/"
 #define PAIR_RUNNERS "pair/peers/"
+#define CONTAINERS "containers/containers"
 #define LAB "lab/lab"
 
 enum { MOST_ROWS = 512, FEW = 1000 };
@@ -51,8 +53,9 @@ struct row *next_row(const struct suite *suite, const struct row *after);
 /* Fills `rows` with those of the suites that pass the filters. The suites end with a NULL name. */
 void make_plan(const struct suite *all);
 
-/* For a suite's add_rows(). The second leaves out the peers that are not in its list. */
+/* For a suite's add_rows(). The last leaves out the peers that are not in its list. */
 void add_row(struct job job, const char *label);
+void add_slow_row(struct job job, const char *label);
 void add_row_for(const char *only_peers, struct job job, const char *label);
 
 /* The cores that this process may use. */

@@ -25,10 +25,15 @@ static struct job with_variant(struct job job, const char *variant)
     return job;
 }
 
+static struct job with_file(struct job job, const char *name)
+{
+    set_text(job.path, sizeof job.path, text("%s/%s", options.home, name));
+    return job;
+}
+
 static struct job with_trace(struct job job, const char *game)
 {
-    set_text(job.trace, sizeof job.trace, text("%s/%s.trace", options.home, game));
-    return job;
+    return with_file(job, text("%s.trace", game));
 }
 
 static struct job with_occupancy(struct job job, size_t percent)
@@ -112,6 +117,14 @@ static void add_frame_traces(void)
 {
     for (size_t i = 0; i < COUNT_OF(games); i++)
         add_row(with_trace(job_of("trace", BULLET_SIZE, 0, FRAME_WORKERS), games[i]), games[i]);
+}
+
+static void add_demo(void)
+{
+    for (enum scale scale = SMALL; scale < SCALES; scale++)
+        if (live_at(scale) >= FEW) /* the demo's least */
+            add_slow_row(cold(with_file(frames_of("demo", scale), "../examples/demo/demo")),
+                         text("%s bullets", count_text(live_at(scale))));
 }
 
 /* Snapshots. */
@@ -286,6 +299,41 @@ static void add_containers(void)
         add_row(job_of(workloads[i], sizeof(uint64_t), 2000, 2), workloads[i]);
 }
 
+/* Programs that use their objects. */
+
+static void add_reuse(void)
+{
+    /* The counts are the powers of ten from `least` to `most` thousandths of twice --many. The size
+     * of a standard container's node is the library's. */
+    static const struct {
+        const char *workload;
+        size_t size, threads, least, most;
+    } series[] = {
+        {"linked", 48, 1, 1, 1000},   {"linked", 16, 1, 10, 10},    {"linked", 256, 1, 10, 10},
+        {"linked", 48, 2, 1, 100},    {"tree", 64, 1, 1, 100},      {"tree", 64, 2, 10, 10},
+        {"std::list", 32, 1, 1, 100}, {"std::list", 32, 2, 10, 10}, {"std::map", 48, 1, 1, 100},
+        {"std::map", 48, 2, 10, 10},  {"vectors", 12, 1, 1, 1000},  {"vectors", 256, 1, 10, 10},
+        {"vectors", 12, 2, 10, 100},
+    };
+    for (size_t i = 0; i < COUNT_OF(series); i++)
+        for (size_t share = series[i].least; share <= series[i].most; share *= 10) {
+            size_t live = 2 * options.many * share / 1000;
+            struct job job = job_of(series[i].workload, series[i].size, live, series[i].threads);
+            const char *label = text("%s, %s of %zu B%s", job.workload, count_text(live), job.size,
+                                     job.threads > 1 ? ", 2 threads" : "");
+            (share >= 100 ? add_slow_row : add_row)(job, label);
+        }
+}
+
+static void add_lua(void)
+{
+    static const char *const scripts[] = {"tables", "strings", "closures", "coroutines"};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        add_slow_row(
+            cold(with_file(job_of(scripts[i], 0, live_at(MEDIUM), 1), "lua/workloads.lua")),
+            scripts[i]);
+}
+
 /* Memory, and single calls. */
 
 static void add_memory(void)
@@ -342,7 +390,7 @@ static void add_calls(void)
 
 #define US "lfpool,control,"
 #define STORES "by-hand,stores,mimalloc,mimalloc3"
-#define HEAPS "c++-pools,glibc,mimalloc,mimalloc3"
+#define HEAPS "c++-pools,mallocs"
 
 /* Each of these is a runner, its peers and its rivals. */
 #define FRAME_CONTEST FRAME_RUNNERS, US "timers,unpacked,other," STORES, STORES
@@ -363,6 +411,7 @@ const struct suite suites[] = {
      .views = {{"A frame in which each bullet resolves a handle: µs", METRIC_NS, 1e3}}},
     {"frame-traces", add_frame_traces, FRAME_CONTEST,
      .views = {{"A frame of a BulletML trace: µs", METRIC_NS, 1e3}}},
+    {"demo", add_demo, LAB, "lfpool", "glibc", .views = {{"The demo's frame: µs", METRIC_NS, 1e3}}},
     {"snapshots", add_snapshots, LAB, US "memcpy", "memcpy",
      .views = {{"Snapshot and restore: µs", METRIC_NS, 1e3}}},
     {"snapshot-size", add_snapshot_size, LAB, "lfpool", NULL,
@@ -403,9 +452,14 @@ const struct suite suites[] = {
     {"cap", add_cap, PAIR_RUNNERS, US "mutex", "mutex",
      .views = {{"A pool held at its cap by 2 threads: ns per pair", METRIC_NS, 1}},
      .is_thorough = true},
-    {"containers", add_containers, "containers/containers", US "lfpool-pmr," HEAPS, HEAPS,
+    {"containers", add_containers, CONTAINERS, US "lfpool-pmr," HEAPS, HEAPS,
      .views = {{"C++ on 2 threads: ns per node, object or coroutine", METRIC_NS, 1}},
      .is_thorough = true},
+    {"reuse", add_reuse, CONTAINERS, US "mallocs", "mallocs",
+     .views = {{"Objects that are built, walked and freed on an aged heap: ns each", METRIC_NS,
+                1}}},
+    {"lua", add_lua, "lua/lua", US "mallocs", "mallocs",
+     .views = {{"Lua, as a whole process: ms", METRIC_NS, 1e6}}},
 
     {"memory", add_memory, PAIR_RUNNERS, "lfpool,lfpool-cache,mallocs,dpdk", "mallocs,dpdk",
      .views = {{"Resident bytes per live object of a plain pool", METRIC_BYTES, 1}}},

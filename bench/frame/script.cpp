@@ -52,8 +52,8 @@ launch endless()
 script::script(const job &work) : has_one_emitter_(is_same(work.workload, "emitter"))
 {
     size_t live = work.live * work.threads;
-    if (work.trace[0])
-        write_trace(work.trace);
+    if (work.path[0])
+        write_trace(work.path);
     else if (work.occupancy)
         write_survivors(live, work.occupancy);
     else

@@ -1,7 +1,6 @@
 /* Finds the job's experiment, and repeats its step for as long as each sample should last. */
 #include "lab.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { DISTANT_DEADLINE = 10000 };
@@ -51,7 +50,8 @@ void release_all(struct lab *lab)
 
 static const struct experiment *find_experiment(const struct job *job)
 {
-    const struct experiment *tables[] = {call_experiments, turn_experiments, memory_experiments,
+    const struct experiment *tables[] = {call_experiments,     demo_experiments,
+                                         turn_experiments,     memory_experiments,
                                          snapshot_experiments, spike_experiments};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct experiment *each = tables[i]; each->workload; each++)
@@ -68,9 +68,7 @@ static struct sample take_sample(struct lab *lab, const struct experiment *exper
     do
         experiment->step(lab);
     while (!job->cold && (double)(now_ns() - began) < job->sample_ns);
-    struct sample sample = blank_sample();
-    sample.checksum = lab->checksum;
-    sample.values[METRIC_BYTES] = lab->bytes;
+    struct sample sample = lab->sample;
     if (lab->operations) {
         sample.values[METRIC_NS] = (double)lab->ns / (double)lab->operations;
         sample.values[METRIC_WORST] = (double)lab->worst_ns;
@@ -83,7 +81,7 @@ int main(void)
     struct job job = receive_job();
     const struct experiment *experiment = find_experiment(&job);
     struct lab lab = {.count = job.live,
-                      .occupancy = job.occupancy,
+                      .job = &job,
                       .config = {.object_size = job.size,
                                  .entities = job.variant[0] != '\0',
                                  .packed = strstr(job.variant, "packed") != NULL,
@@ -91,7 +89,7 @@ int main(void)
                       .objects = map_array(job.live, sizeof(void *)),
                       .handles = map_array(job.live, sizeof(lfpool_handle)),
                       .order = map_array(job.live, sizeof(uint32_t)),
-                      .bytes = NAN};
+                      .sample = blank_sample()};
     lab.pool = create_pool(lab.config);
     shuffle(lab.order, lab.count);
     if (experiment->prepare)

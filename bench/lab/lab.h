@@ -7,15 +7,15 @@
 #include "../protocol.h"
 
 struct lab {
+    const struct job *job;
     size_t count;         /* the live objects that the job asks for */
-    size_t occupancy;     /* the job's, in percent */
     lfpool_config config; /* the job's object size, and the kind of pool that its variant names */
     lfpool *pool;         /* of that config, and empty at first */
     void **objects;
     lfpool_handle *handles;
     uint32_t *order; /* 0 to count - 1, shuffled */
-    uint64_t began, ns, worst_ns, operations, checksum;
-    double bytes;
+    uint64_t began, ns, worst_ns, operations;
+    struct sample sample; /* for what a step measures without the clock */
 };
 
 struct experiment {
@@ -25,8 +25,8 @@ struct experiment {
 };
 
 /* Each ends with a NULL workload. */
-extern const struct experiment call_experiments[], turn_experiments[], memory_experiments[],
-    snapshot_experiments[], spike_experiments[];
+extern const struct experiment call_experiments[], demo_experiments[], turn_experiments[],
+    memory_experiments[], snapshot_experiments[], spike_experiments[];
 
 void start_clock(struct lab *lab);
 void stop_clock(struct lab *lab, size_t operations);

@@ -13,7 +13,8 @@ static void weigh_live(struct lab *lab)
 {
     double before = resident_bytes();
     acquire_all(lab);
-    lab->bytes = (resident_bytes() - before) / (double)lab->count - (double)lab->config.object_size;
+    lab->sample.values[METRIC_BYTES] =
+        (resident_bytes() - before) / (double)lab->count - (double)lab->config.object_size;
 }
 
 static void weigh_free(struct lab *lab)
@@ -21,7 +22,7 @@ static void weigh_free(struct lab *lab)
     weigh_live(lab);
     double before = resident_bytes();
     release_all(lab);
-    lab->bytes += (resident_bytes() - before) / (double)lab->count;
+    lab->sample.values[METRIC_BYTES] += (resident_bytes() - before) / (double)lab->count;
 }
 
 static void weigh_idle(struct lab *lab)
@@ -32,7 +33,7 @@ static void weigh_idle(struct lab *lab)
         acquire_all(lab);
         release_all(lab);
     }
-    lab->bytes = (resident_bytes() - before) / IDLE_POOLS;
+    lab->sample.values[METRIC_BYTES] = (resident_bytes() - before) / IDLE_POOLS;
 }
 
 static void use_each_pool(size_t worker, void *context)
@@ -61,7 +62,7 @@ static void weigh_workers(struct lab *lab, size_t pool_count, crew_job *job)
     for (size_t i = 0; i < pool_count; i++)
         pools[i] = create_pool(lab->config);
     struct crew *crew = crew_start(ENGINE_WORKERS, job, lab);
-    lab->bytes = resident_bytes() - before;
+    lab->sample.values[METRIC_BYTES] = resident_bytes() - before;
     crew_finish(crew);
 }
 

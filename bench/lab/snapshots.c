@@ -38,8 +38,8 @@ static void take_snapshot(struct lab *lab)
 /* A pool of less than full occupancy is an aged one: it once held more, and has been played on. */
 static void prepare_pool(struct lab *lab)
 {
-    spawn_up_to(lab, lab->count * 100 / lab->occupancy);
-    if (lab->occupancy < 100)
+    spawn_up_to(lab, lab->count * 100 / lab->job->occupancy);
+    if (lab->job->occupancy < 100)
         play(lab, AGEING_FRAMES, AGEING_TICKS);
     REQUIRE_EQ(lfpool_get_stats(lab->pool).in_use, lab->count);
     buffer_size = lfpool_snapshot_size(lab->pool);
@@ -107,7 +107,8 @@ static void time_copy(struct lab *lab)
 
 static void weigh_snapshot(struct lab *lab)
 {
-    lab->bytes = (double)buffer_size / (double)lab->count - (double)lab->config.object_size;
+    lab->sample.values[METRIC_BYTES] =
+        (double)buffer_size / (double)lab->count - (double)lab->config.object_size;
 }
 
 const struct experiment snapshot_experiments[] = {

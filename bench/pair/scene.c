@@ -55,7 +55,7 @@ static void plan_kinds(struct scene *scene)
 static void plan_replay(struct scene *scene)
 {
     size_t count, placed[TRACE_FRAMES] = {0};
-    const struct life *lives = read_trace(scene->job.trace, &count);
+    const struct life *lives = read_trace(scene->job.path, &count);
     for (size_t i = 0; i < count; i++) {
         scene->born_before[lives[i].birth + 1]++;
         scene->dead_before[lives[i].death + 1]++;
@@ -77,7 +77,7 @@ const struct scene *scene_create(const struct job *job)
 {
     struct scene *scene = map_array(1, sizeof *scene);
     scene->job = *job;
-    if (job->trace[0]) {
+    if (job->path[0]) {
         plan_replay(scene);
         return scene;
     }
