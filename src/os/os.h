@@ -23,7 +23,7 @@ void lfp_os_reuse(void *start, size_t size);
 /* The next two take whole pages of one mapping. */
 
 /* Frees the memory behind pages that stay usable. Each keeps its contents, or reads as zeros.
- * Returns the bytes that were freed. */
+ * Returns how many of the bytes were resident. */
 size_t lfp_os_discard(void *start, size_t size);
 
 /* A hint: whether the pages are dense enough to be worth huge pages. */
@@ -41,7 +41,7 @@ bool lfp_os_barrier(void);
 
 typedef struct lfp_os_events {
     void (*thread_exits)(void); /* on each watched thread, as it exits */
-    void (*forked)(void);       /* in the child of a fork, before the program's own handlers */
+    void (*forked)(void);       /* in a forked child, first of its handlers; not on every system */
     void (*unloads)(void);      /* when the library is unloaded; no event follows it */
 } lfp_os_events;
 
@@ -49,7 +49,7 @@ typedef struct lfp_os_events {
 bool lfp_os_subscribe(const lfp_os_events *events);
 
 /* Has the calling thread's exit reported, and returns its number, which counts from 1 and stays the
- * same. Returns 0 if the exit cannot be reported, or has been already. */
+ * same. Returns 0 if the exit cannot be reported. That may be so once it has been reported. */
 uint32_t lfp_os_watch_thread(void);
 
 /* ---- The rest ---- */

@@ -78,50 +78,58 @@ void lfp_os_unmap(void *start, size_t size)
 }
 #endif
 
-#ifdef __linux__
+#if defined(__linux__)
+#define DISCARD MADV_DONTNEED
+#elif defined(MADV_FREE_REUSABLE)
+/* After MADV_FREE, macOS would still count the pages in the process's footprint. */
+#define DISCARD MADV_FREE_REUSABLE
+#elif defined(MADV_FREE) && !defined(__wasm__)
+#define DISCARD MADV_FREE
+#endif
+
+#ifdef DISCARD
+/* All of them, where the system cannot say. */
 static size_t resident_bytes(char *start, size_t size)
 {
+#ifdef __OpenBSD__
+    (void)start;
+    return size;
+#else
     unsigned char is_resident[512];
     size_t page = lfp_os_page_size(), bytes = 0;
     for (size_t left = size / page, count; left; left -= count, start += count * page) {
         count = left < sizeof is_resident ? left : sizeof is_resident;
-        if (mincore(start, count * page, is_resident) != 0)
+        /* Systems differ in whether these chars are signed. */
+        if (mincore(start, count * page, (void *)is_resident) != 0)
             return size;
         for (size_t i = 0; i < count; i++)
             bytes += (is_resident[i] & 1) * page;
     }
     return bytes;
+#endif
 }
 
 size_t lfp_os_discard(void *start, size_t size)
 {
     size_t bytes = resident_bytes(start, size);
-    return madvise(start, size, MADV_DONTNEED) == 0 ? bytes : 0;
-}
-
-void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
-{
-    madvise(start, size, is_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return madvise(start, size, DISCARD) == 0 ? bytes : 0;
 }
 #else
 size_t lfp_os_discard(void *start, size_t size)
 {
-#if defined(MADV_FREE_REUSABLE)
-    /* After MADV_FREE, macOS would still count the pages in the process's footprint. */
-    return madvise(start, size, MADV_FREE_REUSABLE) == 0 ? size : 0;
-#elif defined(MADV_FREE) && !defined(__wasm__)
-    return madvise(start, size, MADV_FREE) == 0 ? size : 0;
-#else
     (void)start, (void)size;
     return 0;
-#endif
 }
+#endif
 
 void lfp_os_advise_huge(void *start, size_t size, bool is_dense)
 {
+#ifdef __linux__
+    madvise(start, size, is_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#else
     (void)start, (void)size, (void)is_dense;
-}
 #endif
+}
 
 void lfp_os_reuse(void *start, size_t size)
 {

@@ -17,6 +17,7 @@
 #include <lfpool/detail/thread_pointer.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "sanitizers.h"
 
@@ -46,10 +47,29 @@ enum { OWN_KEY = 0, KEY_COUNT = 1 };
 static key_destructor *const destructors[KEY_COUNT] = {report_exit};
 #endif
 
+/* These systems remove a library's fork handlers when they unload it, or never unload one. Others,
+ * such as macOS, would go on calling ours, so there forks are not reported. */
+#if defined(__linux__) || defined(__FreeBSD__)
+static const bool may_handle_forks = true;
+#else
+static const bool may_handle_forks = false;
+#endif
+
+/* Whether a key may be set again in every round of destructors. Linux's C libraries stop after a
+ * few rounds, but FreeBSD then prints a warning, and illumos never stops. */
+#ifdef __linux__
+static const bool may_renew_keys = true;
+#else
+static const bool may_renew_keys = false;
+#endif
+
 static _Atomic(const lfp_os_events *) subscriber;
 
 /* It comes from malloc and is never freed, as a thread may take it after the library has gone. */
 static _Atomic(pthread_rwlock_t *) exit_lock;
+
+/* The process in which that lock was last set up. Relaxed: the lock publishes it. */
+static _Atomic(pid_t) lock_process;
 
 /* The first key plus one, or 0. Threads race to set it, as pthread_once could make them wait. */
 static _Atomic(uintptr_t) exit_keys;
@@ -130,17 +150,23 @@ static void report_exit(void *value)
         load_subscriber()->thread_exits();
     /* Later destructors may still use a pool, and no exit would be reported after the last of them.
      * So the mark is renewed in every round, but not for TSan, which forgets the thread in the last
-     * round and cannot run this again. */
+     * round and cannot run this again. Without the mark, such a use has the thread watched anew. */
     uintptr_t keys = load_exit_keys();
-    if (keys && !lfp_annotate_has_tsan())
+    if (keys && may_renew_keys && !lfp_annotate_has_tsan())
         set_keys(keys, HAS_EXITED);
+}
+
+static bool set_up_lock(pthread_rwlock_t *lock)
+{
+    LFPOOL_STORE(&lock_process, getpid(), relaxed);
+    return pthread_rwlock_init(lock, NULL) == 0;
 }
 
 static void report_fork(void)
 {
     /* A thread that held the lock does not exist in the child, and would never release it. */
     if (load_exit_lock())
-        pthread_rwlock_init(load_exit_lock(), NULL);
+        set_up_lock(load_exit_lock());
     if (load_subscriber())
         load_subscriber()->forked();
 }
@@ -152,8 +178,8 @@ static bool prepare_process(void)
     if (load_exit_lock())
         return true;
     pthread_rwlock_t *lock = calloc(1, sizeof *lock), *none = NULL;
-    bool is_ready = lock && pthread_rwlock_init(lock, NULL) == 0 &&
-                    pthread_atfork(NULL, NULL, report_fork) == 0;
+    bool is_ready = lock && set_up_lock(lock) &&
+                    (!may_handle_forks || pthread_atfork(NULL, NULL, report_fork) == 0);
     /* Release: pairs with the acquire in load_exit_lock(). */
     if (!is_ready || !LFPOOL_CAS(&exit_lock, &none, lock, release, relaxed))
         free(lock);
@@ -215,12 +241,16 @@ __attribute__((destructor(101))) static void report_unload(void)
     pthread_rwlock_t *lock = load_exit_lock();
     if (!lock)
         return;
-    pthread_rwlock_wrlock(lock);
+    /* After a fork that was not reported, a thread that no longer exists may hold the lock. */
+    bool is_locked =
+        (LFPOOL_LOAD(&lock_process, relaxed) == getpid() ? pthread_rwlock_wrlock(lock)
+                                                         : pthread_rwlock_trywrlock(lock)) == 0;
     /* Acquire: as in load_exit_keys(). */
     uintptr_t keys = LFPOOL_RMW(exchange, &exit_keys, 0, acquire);
     if (keys)
         delete_keys(keys, KEY_COUNT);
-    pthread_rwlock_unlock(lock);
+    if (is_locked)
+        pthread_rwlock_unlock(lock);
     if (keys)
         load_subscriber()->unloads();
     leave_to_process(lock);

@@ -9,6 +9,11 @@
 #endif
 #include <windows.h>
 
+#ifndef PSAPI_VERSION
+#define PSAPI_VERSION 2 /* whose calls are in kernel32.dll */
+#endif
+#include <psapi.h>
+
 size_t lfp_os_page_size(void)
 {
     SYSTEM_INFO system;
@@ -29,14 +34,32 @@ void lfp_os_unmap(void *start, size_t size)
     VirtualFree(start, 0, MEM_RELEASE);
 }
 
+/* Those in the working set; or all of them, if the system cannot say. */
+static size_t resident_bytes(char *start, size_t size)
+{
+    PSAPI_WORKING_SET_EX_INFORMATION pages[128];
+    size_t page = lfp_os_page_size(), bytes = 0;
+    for (size_t left = size / page, count; left; left -= count) {
+        count = left < ARRAYSIZE(pages) ? left : ARRAYSIZE(pages);
+        for (size_t i = 0; i < count; i++, start += page)
+            pages[i].VirtualAddress = start;
+        if (!QueryWorkingSetEx(GetCurrentProcess(), pages, (DWORD)(count * sizeof *pages)))
+            return size;
+        for (size_t i = 0; i < count; i++)
+            bytes += pages[i].VirtualAttributes.Valid * page;
+    }
+    return bytes;
+}
+
 size_t lfp_os_discard(void *start, size_t size)
 {
+    size_t bytes = resident_bytes(start, size);
     if (!VirtualAlloc(start, size, MEM_RESET, PAGE_READWRITE))
         return 0;
     /* Unlocking pages that are not locked reports an error, but takes them out of the working set,
      * which MEM_RESET alone leaves until memory is short. */
     VirtualUnlock(start, size);
-    return size;
+    return bytes;
 }
 
 void lfp_os_reuse(void *start, size_t size)

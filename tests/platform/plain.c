@@ -180,6 +180,18 @@ static void trim_gives_a_spike_back_and_regrowth_starts_from_zeros(void)
     REQUIRE(lfpool_destroy(s->pool) == 0 && s->count == 0);
 }
 
+/* It builds a few objects, at the start of a block that is far larger than them. */
+static void trim_does_not_count_pages_that_were_never_used(void)
+{
+    enum { SIZE = 1024, BLOCK = 1024, MORE = 8 };
+    lfpool *pool = create_pool((lfpool_config){.object_size = SIZE, .initial_objects = BLOCK});
+    for (size_t i = 0; i < BLOCK + MORE; i++)
+        REQUIRE(lfpool_acquire(pool));
+    lfpool_clear(pool);
+    REQUIRE(lfpool_trim(pool) < (size_t)BLOCK * SIZE / 2);
+    lfpool_destroy(pool);
+}
+
 static void visit_own_part(size_t worker, void *pool)
 {
     lfpool_cursor cursor = lfpool_iterate(pool, worker, WORKERS);
@@ -302,6 +314,7 @@ int main(void)
     RUN(hundreds_of_threads_share_a_pool_at_once);
     RUN(parallel_parts_give_each_live_object_once);
     RUN(trim_gives_a_spike_back_and_regrowth_starts_from_zeros);
+    RUN(trim_does_not_count_pages_that_were_never_used);
     RUN(prefabs_spawn_fresh_and_despawn_on_any_thread);
     RUN(bad_releases_are_refused_at_any_size_and_alignment);
     RUN(objects_are_aligned_to_16_by_default);

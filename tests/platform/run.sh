@@ -202,6 +202,8 @@ on_macos_simulated() {
     use macos-simulated "clang -U__linux__ -femulated-tls -include $here/stand_ins/macos.h" ar
     check_pools '' "$out/liblfpool.a"
     check trim $here/macos_trim.c -Wl,--wrap=madvise "$out/liblfpool.a"
+    check threads $here/macos_threads.c -Wl,--wrap=pthread_atfork,--wrap=pthread_setspecific \
+        "$out/liblfpool.a"
 }
 
 # Zig carries the headers and link stubs of macOS, which Debian does not.
