@@ -59,16 +59,12 @@ LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
     if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
-        /* Relaxed: the caller owns the object, so it has seen the header's last write. */
-        uint64_t header = LFPOOL_LOAD(lfpool_header_of(object), relaxed), key;
-        uint64_t prefab = header % LFPOOL_PREFABS_IN_KEY;
+        uint64_t prefab = lfpool_read_header(object) % LFPOOL_PREFABS_IN_KEY, key;
         lfpool_cache_head *cache = LFPOOL_LIKELY(prefab < head->count)
                                        ? lfpool_look_up(head->pools[prefab], &key)
                                        : LFPOOL_NULL;
-        if (LFPOOL_LIKELY(cache && cache->release_map && key == header)) {
-            lfpool_push(cache, object);
+        if (LFPOOL_LIKELY(cache && lfpool_release_by_header(cache, key, object)))
             return LFPOOL_OK;
-        }
     }
     return lfpool_detail_despawn(prefabs, object);
 }

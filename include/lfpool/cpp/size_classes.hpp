@@ -171,12 +171,7 @@ private:
         lfpool *to = pool_at(index_of(size));
         std::uint64_t key = 0;
         lfpool_cache_head *own = LFPOOL_LIKELY(to) ? lfpool_look_up(to, &key) : nullptr;
-        /* Relaxed: the caller owns the block, so it has seen the header's last write. */
-        if (LFPOOL_UNLIKELY(!own || !own->release_map || !block ||
-                            LFPOOL_LOAD(lfpool_header_of(block), relaxed) != key))
-            return false;
-        lfpool_push(own, block);
-        return true;
+        return LFPOOL_LIKELY(own && block) && lfpool_release_by_header(own, key, block);
     }
 
     /* The pool refuses a block from anywhere else, or of another class, as misuse. */

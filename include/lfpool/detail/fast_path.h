@@ -187,19 +187,30 @@ LFPOOL_FORCE_INLINE bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void
 
 /* ---- Release ---- */
 
-/* Whether `object` is a live object of the cache's pool. False may also mean that the map, which is
- * not NULL, does not list it. */
+/* Whether the word before `object` is the library's to read. False may also mean that the map,
+ * which is not NULL, does not list it. */
+LFPOOL_FORCE_INLINE bool lfpool_has_header(const lfpool_cache_head *cache,
+                                           const lfpool_atomic_address *map, const void *object)
+{
+    if (LFPOOL_LIKELY(lfpool_map_has_header(map, object)))
+        return true;
+    uintptr_t offset = lfpool_header_address(object) - cache->buffer;
+    return offset < cache->buffer_size && offset % sizeof(lfpool_word) == 0;
+}
+
+LFPOOL_FORCE_INLINE uint64_t lfpool_read_header(const void *object)
+{
+    /* Relaxed: the caller owns the object, so it has seen the header's last write. */
+    return LFPOOL_LOAD(lfpool_header_of(object), relaxed);
+}
+
+/* Whether `object` is a live object of the cache's pool, as far as the map can tell. */
 LFPOOL_FORCE_INLINE bool lfpool_is_live(const lfpool_cache_head *cache,
                                         const lfpool_atomic_address *map, uint64_t key,
                                         const void *object)
 {
-    if (LFPOOL_UNLIKELY(!lfpool_map_has_header(map, object))) {
-        uintptr_t offset = lfpool_header_address(object) - cache->buffer;
-        if (offset >= cache->buffer_size || offset % sizeof(lfpool_word))
-            return false;
-    }
-    /* Relaxed: the caller owns the object, so it has seen the header's last write. */
-    return LFPOOL_LIKELY(LFPOOL_LOAD(lfpool_header_of(object), relaxed) == key);
+    return lfpool_has_header(cache, map, object) &&
+           LFPOOL_LIKELY(lfpool_read_header(object) == key);
 }
 
 LFPOOL_FORCE_INLINE void lfpool_fill_entry(uint64_t entry, void *object)
@@ -234,14 +245,23 @@ LFPOOL_FORCE_INLINE void lfpool_push(lfpool_cache_head *cache, void *object)
     lfpool_announce_push(cache, pushed + sizeof(lfpool_entry), entry);
 }
 
-/* False if the object needs the slow path. Nothing has changed then. */
-LFPOOL_FORCE_INLINE bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, void *object)
+/* Releases an object that the caller knows to have a word before it. False if the object needs the
+ * slow path. Nothing has changed then. */
+LFPOOL_FORCE_INLINE bool lfpool_release_by_header(lfpool_cache_head *cache, uint64_t key,
+                                                  void *object)
 {
-    const lfpool_atomic_address *map = cache->release_map;
-    if (LFPOOL_UNLIKELY(!map || !lfpool_is_live(cache, map, key, object)))
+    if (LFPOOL_UNLIKELY(!cache->release_map || lfpool_read_header(object) != key))
         return false;
     lfpool_push(cache, object);
     return true;
+}
+
+/* The same for any address. */
+LFPOOL_FORCE_INLINE bool lfpool_try_release(lfpool_cache_head *cache, uint64_t key, void *object)
+{
+    const lfpool_atomic_address *map = cache->release_map;
+    return LFPOOL_LIKELY(map && lfpool_has_header(cache, map, object)) &&
+           lfpool_release_by_header(cache, key, object);
 }
 
 /* A release from a pool with a reset hook has two steps, and the caller runs the hook in between.
