@@ -49,6 +49,16 @@ TEST_WITH(tool_is_silent_on_correct_use, (TOOLS * KINDS), "programs")
                   run.output);
 }
 
+TEST_WITH(leak_checker_takes_a_buffer_and_context_to_be_in_use_until_their_pool_is_destroyed,
+          (2 * KINDS), "programs")
+{
+    struct outcome kept = examine(tools[_i / KINDS], "keep_pool", _i % KINDS);
+    ck_assert_msg(kept.succeeded && !*kept.output, "%s", kept.output);
+    struct outcome leaked = examine(tools[_i / KINDS], "leak_context", _i % KINDS);
+    ck_assert_msg(!leaked.succeeded && strstr(leaked.output, "leaked in 2 allocation"), "%s",
+                  leaked.output);
+}
+
 TEST_WITH(fiber_that_moves_inside_an_inlined_loop_uses_its_new_threads_cache, 2, "programs")
 {
     char *const programs[] = {"./fiber-gcc", "./fiber-clang"};

@@ -1,54 +1,89 @@
-/* The free list of free_list.h. */
+/* The free lists of free_list.h. Their records come straight from the system, as the heap is built
+ * on them. */
 #include "free_list.h"
 
+#include <string.h>
+
+#include "../os/os.h"
 #include "../os/sanitizers.h"
 
-/* Enough to outlast a rival's pop, unless that thread is descheduled. */
-#ifndef LFP_FREE_LIST_LOOKS
-#define LFP_FREE_LIST_LOOKS 1024
-#endif
+#define SMALLEST_BLOCK ((size_t)1 << 16) /* bytes */
+#define RECORDS_IN_SMALLEST (SMALLEST_BLOCK / 16)
 
-static void push_chain(lfp_free_list *list, lfp_free_node *first, lfp_free_node *last)
+_Static_assert(sizeof(lfp_record) * RECORDS_IN_SMALLEST <= SMALLEST_BLOCK, "they must fit");
+
+/* Keeps an index within 32 bits, and the size of its block too. */
+#define MOST_RECORDS ((uint32_t)1 << 27)
+
+/* For an index past the first records. */
+static size_t block_of(size_t index)
 {
-    /* Relaxed: a push reads nothing from the nodes below. */
-    lfp_free_node *top = LFPOOL_LOAD(&list->top, relaxed);
+    return lfp_highest_bit(index / RECORDS_IN_SMALLEST + 1);
+}
+
+static lfp_link *record_at(void *nodes, size_t index)
+{
+    lfp_records *records = nodes;
+    if (index < LFP_FIRST_RECORDS)
+        return &records->first[index].link;
+    size_t block = block_of(index), before = (RECORDS_IN_SMALLEST << block) - RECORDS_IN_SMALLEST;
+    /* Relaxed: whatever told the caller of the record came after its block. */
+    return &LFPOOL_LOAD(&records->blocks[block], relaxed)[index - before].link;
+}
+
+static bool provide_block(lfp_records *records, size_t block)
+{
+    /* Acquire, here and on failure: pairs with the release below, so the block is mapped. */
+    if (LFPOOL_LOAD(&records->blocks[block], acquire))
+        return true;
+    lfp_record *made = lfp_os_map(SMALLEST_BLOCK << block, SMALLEST_BLOCK), *none = NULL;
+    if (made && !LFPOOL_CAS(&records->blocks[block], &none, made, acq_rel, acquire))
+        lfp_os_unmap(made, SMALLEST_BLOCK << block);
+    return made != NULL;
+}
+
+bool lfp_records_add(lfp_records *records)
+{
+    /* Relaxed: the count only keeps rivals apart. */
+    uint32_t index = LFPOOL_LOAD(&records->count, relaxed);
     do {
-        last->next = top;
-        lfp_annotate_give(list);
-        /* Release: pairs with the acquire in lfp_free_list_pop(). */
-    } while (!LFPOOL_CAS(&list->top, &top, first, release, relaxed));
+        if (index == MOST_RECORDS ||
+            (index >= LFP_FIRST_RECORDS && !provide_block(records, block_of(index))))
+            return false;
+    } while (!LFPOOL_CAS(&records->count, &index, index + 1, relaxed, relaxed));
+    lfp_link *link = record_at(records, index);
+    link->index = index;
+    lfp_stack_push(&records->spares, link);
+    return true;
 }
 
-void lfp_free_list_push(lfp_free_list *list, lfp_free_node *node)
+void lfp_records_empty(lfp_records *records)
 {
-    push_chain(list, node, node);
-    LFPOOL_RMW(fetch_add, &list->count, 1, relaxed);
-}
-
-lfp_free_node *lfp_free_list_pop(lfp_free_list *list)
-{
-    lfp_free_node *first = NULL;
-    /* The count is relaxed, as it is a hint. Acquire: pairs with the release in push_chain(), so
-     * the nodes are ours. */
-    for (size_t looks = 1; !(first = LFPOOL_RMW(exchange, &list->top, first, acquire)); looks++)
-        if (looks >= LFP_FREE_LIST_LOOKS || LFPOOL_LOAD(&list->count, relaxed) <= 0)
-            return NULL;
-    LFPOOL_RMW(fetch_sub, &list->count, 1, relaxed);
-    lfp_annotate_take(list);
-    if (!first->next)
-        return first;
-
-    /* The rest may be long, and what rivals pushed meanwhile is short. So the rest goes back by an
-     * exchange, and only the rivals' nodes are walked. Acquire: as above. It needs no release,
-     * because an exchange continues the release sequences of the pushes before it. */
-    lfp_annotate_give(list);
-    lfp_free_node *newer = LFPOOL_RMW(exchange, &list->top, first->next, acquire);
-    if (newer) {
-        lfp_annotate_take(list);
-        lfp_free_node *last = newer;
-        while (last->next)
-            last = last->next;
-        push_chain(list, newer, last);
+    for (size_t block = 0; block < sizeof records->blocks / sizeof *records->blocks; block++) {
+        /* Relaxed: no other call overlaps. */
+        lfp_record *start = LFPOOL_LOAD(&records->blocks[block], relaxed);
+        if (start)
+            lfp_os_unmap(start, SMALLEST_BLOCK << block);
     }
-    return first;
+    memset(records, 0, sizeof *records);
+}
+
+void lfp_free_list_push(lfp_free_list *list, lfp_records *records, void *piece)
+{
+    lfp_record *record = lfp_stack_pop(&records->spares, record_at, records);
+    LFP_ASSERT(record); /* there is a spare for each piece in use */
+    record->piece = piece;
+    lfp_annotate_give(list);
+    lfp_stack_push(list, &record->link);
+}
+
+void *lfp_free_list_pop(lfp_free_list *list, lfp_records *records)
+{
+    lfp_record *record = lfp_stack_pop(list, record_at, records);
+    if (!record)
+        return NULL;
+    lfp_annotate_take(list);
+    void *piece = record->piece;
+    lfp_stack_push(&records->spares, &record->link);
+    return piece;
 }

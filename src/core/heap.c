@@ -15,8 +15,8 @@
 #define HOLDS_SMALL ((uintptr_t)1)
 
 /* How a region of small allocations begins. */
-typedef struct region_header {
-    lfp_free_node in_all;
+typedef struct lfp_region {
+    struct lfp_region *older;
     /* For each unit, the first unit of its allocation; 0 if there is none. */
     _Atomic(uint8_t) first_unit[LFP_REGION_SIZE / OBJECT_UNIT];
 } region_header;
@@ -69,20 +69,19 @@ static void *map_regions(lfp_heap *heap, lfp_use use, size_t size, bool holds_sm
     void *start = lfp_os_map(size, size < LFP_HUGE_PAGE ? LFP_REGION_SIZE : LFP_HUGE_PAGE);
     if (!start)
         return NULL;
-    if (use == LFP_FOR_OBJECTS) {
+    if (use == LFP_FOR_OBJECTS)
         list_regions(heap, (uintptr_t)start, size, holds_small ? HOLDS_SMALL : (uintptr_t)start);
-        lfp_annotate_roots(start, size, true);
-    }
+    /* Bookkeeping holds the user's pointers too: a context, a buffer, a prototype. */
+    lfp_annotate_roots(start, size, true);
     lfp_annotate_give(heap);
     return start;
 }
 
 static void unmap_regions(lfp_heap *heap, lfp_use use, void *start, size_t size)
 {
-    if (use == LFP_FOR_OBJECTS) {
+    if (use == LFP_FOR_OBJECTS)
         unlist_regions(heap, (uintptr_t)start, size);
-        lfp_annotate_roots(start, size, false);
-    }
+    lfp_annotate_roots(start, size, false);
     lfp_os_unmap(start, size);
 }
 
@@ -119,7 +118,8 @@ static void *carve(lfp_heap *heap, lfp_use use, size_t size)
             return NULL;
         uintptr_t first = (uintptr_t)region + lfp_round_up(sizeof *region, OBJECT_UNIT);
         if (LFPOOL_CAS(&small->unused, &unused, first, release, relaxed))
-            lfp_free_list_push(&small->all, &region->in_all);
+            /* Relaxed: only lfp_heap_empty() follows the links. */
+            region->older = LFPOOL_RMW(exchange, &small->newest, region, relaxed);
         else
             unmap_regions(heap, use, region, LFP_REGION_SIZE);
     }
@@ -141,32 +141,43 @@ void *lfp_heap_allocate(lfp_heap *heap, lfp_use use, size_t size)
         return map_regions(heap, use, lfp_round_up(size, LFP_REGION_SIZE), false);
 
     heap_class fitting = size_class_of(use, size);
-    void *start = lfp_free_list_pop(&heap->small[use].freed[fitting.index]);
+    void *start = lfp_free_list_pop(&heap->small[use].freed[fitting.index], &heap->records);
     if (start)
         return memset(start, 0, fitting.size);
     start = carve(heap, use, fitting.size);
+    if (!start || !lfp_records_add(&heap->records))
+        return NULL;
     lfp_annotate_take(heap);
-    if (start && use == LFP_FOR_OBJECTS)
+    if (use == LFP_FOR_OBJECTS)
         mark_units((uintptr_t)start, fitting.size);
     return start;
 }
 
 void lfp_heap_free(lfp_heap *heap, lfp_use use, void *start, size_t size)
 {
-    if (size > LARGEST_SMALL)
+    if (size > LARGEST_SMALL) {
         unmap_regions(heap, use, start, lfp_round_up(size, LFP_REGION_SIZE));
-    else
-        lfp_free_list_push(&heap->small[use].freed[size_class_of(use, size).index], start);
+        return;
+    }
+    /* Or the pointers that are left in it would hide the user's leaks. */
+    if (use == LFP_FOR_BOOKKEEPING && lfp_annotate_has_leak_checker())
+        memset(start, 0, size);
+    lfp_free_list_push(&heap->small[use].freed[size_class_of(use, size).index], &heap->records,
+                       start);
 }
 
 void lfp_heap_empty(lfp_heap *heap)
 {
     for (lfp_use use = 0; use < LFP_USES; use++) {
         struct lfp_small_regions *small = &heap->small[use];
-        for (lfp_free_node *region; (region = lfp_free_list_pop(&small->all));)
+        for (region_header *region = LFPOOL_LOAD(&small->newest, relaxed), *older; region;
+             region = older) {
+            older = region->older;
             unmap_regions(heap, use, region, LFP_REGION_SIZE);
+        }
         memset(small, 0, sizeof *small);
     }
+    lfp_records_empty(&heap->records);
 }
 
 size_t lfp_discard(uintptr_t start, uintptr_t end)

@@ -23,9 +23,10 @@ typedef enum lfp_use { LFP_FOR_BOOKKEEPING, LFP_FOR_OBJECTS, LFP_USES } lfp_use;
 typedef struct lfp_heap {
     struct lfp_small_regions {
         lfpool_atomic_address unused; /* where the newest region's unused part begins */
-        lfp_free_list all;
+        _Atomic(struct lfp_region *) newest;
         lfp_free_list freed[LFP_SIZE_CLASSES];
     } small[LFP_USES];
+    lfp_records records; /* one for each small allocation that there has been at once */
     lfpool_atomic_address map[LFPOOL_MAP_SIZE];
     /* For each listed region: the large allocation that it is part of, or a mark for small ones. */
     lfpool_atomic_address contents[LFPOOL_MAP_SIZE];
@@ -38,7 +39,7 @@ void *lfp_heap_allocate(lfp_heap *heap, lfp_use use, size_t size);
 void lfp_heap_free(lfp_heap *heap, lfp_use use, void *start, size_t size);
 
 /* The allocation for objects in which `address` lies, or NULL if the map does not list it. A small
- * one may have been freed: its first word is then the heap's, and the rest is as it was left. */
+ * one may have been freed: it is then as it was left. */
 void *lfp_heap_find(const lfp_heap *heap, const void *address);
 
 /* Gives every region back. Overlaps no other call, and no allocation is in use. */

@@ -32,7 +32,6 @@ typedef enum lfp_column {
 /* How a block begins. Each address is biased, so that it is indexed by the number of a slot, a
  * group or a span in the whole pool. */
 typedef struct lfp_block {
-    lfp_free_node in_heap;    /* the heap's, once the block is freed */
     _Atomic(uint32_t) prefab; /* its pool's index in a set, so that an address leads to the pool */
     lfp_range slots;
     const struct lfp_block *previous; /* NULL in the first */

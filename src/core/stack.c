@@ -13,14 +13,14 @@ void lfp_stack_push(lfp_stack *stack, lfp_link *node)
     } while (!LFPOOL_CAS(&stack->head, &head, pushed, release, relaxed));
 }
 
-void *lfp_stack_pop(lfp_stack *stack, const lfp_array *nodes)
+void *lfp_stack_pop(lfp_stack *stack, lfp_node_at *node_at, void *nodes)
 {
     for (;;) {
         /* Acquire: pairs with the release in lfp_stack_push(). */
         uint64_t head = LFPOOL_LOAD(&stack->head, acquire);
         if (lfp_index_of(head) == 0)
             return NULL;
-        lfp_link *node = lfp_array_at(nodes, lfp_index_of(head) - 1);
+        lfp_link *node = node_at(nodes, lfp_index_of(head) - 1);
         /* Relaxed: a stale link means that a rival popped, which moved the tag and fails the CAS.
          */
         uint64_t popped = lfp_tagged(lfp_tag_of(head) + 1, LFPOOL_LOAD(&node->below, relaxed));

@@ -8,7 +8,7 @@
 #ifndef LFP_STACK_H
 #define LFP_STACK_H
 
-#include "table.h"
+#include "bits.h"
 
 /* A tagged pointer: a tag in the high half of a word, and an index in the low half. */
 static inline uint64_t lfp_tagged(uint32_t tag, size_t index)
@@ -39,7 +39,10 @@ typedef struct lfp_stack {
 
 void lfp_stack_push(lfp_stack *stack, lfp_link *node);
 
+/* Finds a node of an array by its index. */
+typedef lfp_link *lfp_node_at(void *nodes, size_t index);
+
 /* Returns the top node, or NULL. */
-void *lfp_stack_pop(lfp_stack *stack, const lfp_array *nodes);
+void *lfp_stack_pop(lfp_stack *stack, lfp_node_at *node_at, void *nodes);
 
 #endif

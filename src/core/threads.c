@@ -21,7 +21,6 @@ typedef struct listed_cache {
         char either_kind[LFP_CACHE_SIZE];
     };
     struct listed_cache *older;
-    lfp_free_node in_unused;
     size_t bucket;
     /* The pointer of the thread that has it in a lookaside entry, or 0. Whichever lets go last,
      * that thread or the pool, frees the cache. */
@@ -31,6 +30,7 @@ typedef struct listed_cache {
 
 struct lfp_threads {
     uint32_t (*watch_thread)(void); /* this copy's, whoever calls it */
+    lfp_records *records;           /* its heap's, which made one for each cache */
     _Atomic(ptrdiff_t) users; /* pools, pinned caches, and threads that are reading the lists */
     _Atomic(size_t) exits;
     struct bucket_lists {
@@ -39,8 +39,9 @@ struct lfp_threads {
     } buckets[BUCKETS];
 };
 
-static lfp_threads own_threads = {.watch_thread = lfp_os_watch_thread};
 static lfp_heap own_heap;
+static lfp_threads own_threads = {.watch_thread = lfp_os_watch_thread,
+                                  .records = &own_heap.records};
 
 /* False if the library is being unloaded. */
 static bool enter(void)
@@ -62,7 +63,7 @@ static void list_as_unused(lfp_threads *threads, listed_cache *listed)
 {
     /* Relaxed: the list orders it. */
     LFPOOL_STORE(&listed->pinned_by, 0, relaxed);
-    lfp_free_list_push(&threads->buckets[listed->bucket].unused, &listed->in_unused);
+    lfp_free_list_push(&threads->buckets[listed->bucket].unused, threads->records, listed);
 }
 
 bool lfp_threads_pin(lfpool_cache *cache, lfpool_cache_head **entry)
@@ -202,14 +203,13 @@ lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 {
     size_t bucket = lfp_own_bucket();
     struct bucket_lists *lists = &threads->buckets[bucket];
-    lfp_free_node *unused = lfp_free_list_pop(&lists->unused);
-    if (unused) {
-        listed_cache *listed = (void *)((char *)unused - offsetof(listed_cache, in_unused));
+    listed_cache *listed = lfp_free_list_pop(&lists->unused, threads->records);
+    if (listed) {
         zero_cache(listed);
         return &listed->cache;
     }
 
-    listed_cache *listed = lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, sizeof *listed);
+    listed = lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, sizeof *listed);
     if (!listed)
         return NULL;
     listed->bucket = bucket;
@@ -223,6 +223,9 @@ lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 void lfp_threads_free_cache(lfp_threads *threads, lfpool_cache *cache)
 {
     listed_cache *listed = (listed_cache *)cache;
+    /* Or a leak checker would take them to be in use. */
+    cache->head.context = NULL;
+    cache->head.buffer = 0;
     /* Relaxed: they only stop the cache's thread from abandoning it, and from finding it. */
     LFPOOL_STORE(&cache->head.owner, (uintptr_t)LFP_VACANT, relaxed);
     LFPOOL_STORE(&cache->head.key, 0, relaxed);

@@ -99,6 +99,11 @@ void lfp_annotate_reveal(void *start, size_t size)
     (void)VALGRIND_MAKE_MEM_DEFINED(start, size);
 }
 
+bool lfp_annotate_has_leak_checker(void)
+{
+    return add_roots != NULL;
+}
+
 void lfp_annotate_roots(void *start, size_t size, bool present)
 {
     range_hook *hook = present ? add_roots : remove_roots;

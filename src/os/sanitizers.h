@@ -27,6 +27,8 @@ void lfp_annotate_reveal(void *start, size_t size);
 void lfp_annotate_give(void *key);
 void lfp_annotate_take(void *key);
 
+bool lfp_annotate_has_leak_checker(void);
+
 /* Has the leak checker look for pointers in a mapping, or stop. */
 void lfp_annotate_roots(void *start, size_t size, bool present);
 

@@ -129,9 +129,14 @@ static lfp_stack *empty_stack(lfp_depot *depot, size_t size_class)
     return &depot->empty[LFP_MAGAZINE_CLASSES - 1 - size_class];
 }
 
+static lfp_link *link_at(void *depot, size_t index)
+{
+    return &lfp_depot_magazine(depot, index)->link;
+}
+
 static lfp_magazine *take_from(lfp_depot *depot, lfp_stack *stack)
 {
-    lfp_magazine *magazine = lfp_stack_pop(stack, &depot->magazines);
+    lfp_magazine *magazine = lfp_stack_pop(stack, link_at, depot);
     /* Relaxed: see lfp_depot_stock(). */
     if (magazine && stack == &depot->stocked)
         LFPOOL_RMW(fetch_sub, &depot->stock, 1, relaxed);

@@ -23,7 +23,7 @@ typedef struct lfp_depot {
     lfpool_word taken;     /* objects that caches hold or have handed out, less those released */
     lfp_stack empty[LFP_MAGAZINE_CLASSES]; /* the largest class first */
 
-    _Alignas(LFP_LINE) lfp_heap *heap;
+    lfp_heap *heap;
     size_t most_capacity;   /* of any magazine */
     _Atomic(size_t) opened; /* magazines that have been used */
     _Atomic(size_t) carved; /* units of entries that they have taken */
