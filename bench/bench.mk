@@ -22,7 +22,7 @@ BENCH_FILES := $(BENCH_PROGRAMS) $(OTHER_RUNNERS) $(BENCH)/noiz2sa.trace $(BENCH
     $(BUILD)/examples/demo/demo
 RUN_BENCH := $(BENCH)/bench $(if $(OTHER),--other-build)
 
-packages.bench = g++ pkgconf libck-dev libjansson-dev libpopt-dev gnuplot-nox fonts-dejavu-core \
+packages.bench = g++ pkgconf libck-dev libjansson-dev libpopt-dev python3-tabulate \
     libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
     libplf-colony-dev liblua5.4-dev libboost-dev libbulletml-dev $(packages.demo) noiz2sa-data rrootage-data
 bench: $(BENCH_FILES) ## lfpool against its peers, in under 6 minutes; ARGS=--help lists the options
@@ -32,13 +32,14 @@ packages.bench-extra = $(packages.bench)
 bench-extra: $(BENCH_FILES) $(ENTT_RUNNER) ## the same with EnTT and mimalloc 3 too; needs micromamba
 	$(RUN_BENCH) --extra-peers $(ARGS)
 
-packages.bench-check = $(packages.bench) jq
+packages.bench-check = $(packages.bench) $(packages.bench-publish) jq
 bench-check: $(BENCH_FILES) ## a brief run of every benchmark suite, with its output checked
 	$(call step,every benchmark suite in brief)
 	bench/check.sh $(BENCH)
 
-bench-publish: ## copy the last whole benchmark run into the README and docs/
-	bench/publish.sh $(BENCH)/results .
+packages.bench-publish := python3-tabulate python3-matplotlib
+bench-publish: ## write the last whole benchmark run into the README and docs/
+	bench/report/report.py --publish . $(BENCH)/results/results.json
 
 # Every peer's loops start on a cache line, and call shared libraries without a PLT stub.
 BENCH_TUNING := -falign-functions=64 -falign-loops=32 -fno-plt
@@ -69,7 +70,7 @@ $(BENCH)/extra/include/entt:
 $(ENTT_RUNNER).o: PEER_FLAGS = $(FRAME_FLAGS) -isystem $(BENCH)/extra/include
 $(ENTT_RUNNER).o: | $(BENCH)/extra/include/entt
 
-$(BENCH)/bench: $(call bench_objects,driver/*.c) $(BENCH_COMMON)
+$(BENCH)/bench: $(call bench_objects,driver/*.c) $(BENCH_COMMON) | $(BENCH)/report.py
 $(BENCH)/record: $(BENCH)/record.o $(BENCH_COMMON)
 $(filter-out %_shared,$(PAIR_RUNNERS)): %: %.o $(PAIR_HARNESS) $(LIB)
 $(BENCH)/pair/peers/lfpool_shared: $(BENCH)/pair/peers/lfpool.o $(PAIR_HARNESS) $(SHARED_LIB)
@@ -85,6 +86,10 @@ $(BENCH)/pair/peers/lfpool_shared: BENCH_LIBS = -Wl,-rpath,'$$ORIGIN/../../..'
 $(BENCH)/pair/peers/dpdk: BENCH_LIBS = -lrte_mempool -lrte_eal
 $(BENCH_PROGRAMS) $(ENTT_RUNNER) $(BENCH)/record:
 	$(CXX17) $(LDFLAGS) -Wl,--as-needed $^ $(BENCH_LIBS) -lck -o $@
+
+$(BENCH)/report.py:
+	@mkdir -p $(@D)
+	ln -sf $(abspath bench/report/report.py) $@
 
 $(BENCH)/%.lua: bench/%.lua
 	install -D -m 644 $< $@

@@ -42,33 +42,31 @@ holds '[.rows[] | select(.suite == "frames") | [.samples[][0].checksum] | unique
 holds '.rows[] | select(.suite == "core" and .workload == "handoff")
     | any(.samples.dpdk[]; .p999_ns > 0)' "handoff lacks its latency"
 
-# Whatever the noise, a rival that is twice as fast must be among the losses.
-jq -r '.rows[] | .suite as $suite | .label as $row | .samples | map_values([.[].ns | numbers][0])
-    | .lfpool as $ours | to_entries[] | select(.key | IN("array", "memcpy", "colony"))
-    | select(.value and $ours > 2 * .value) | "^| \($suite) | \(.key) |.* \($row): "' \
-    "$out/results.json" >"$out/lost"
-while read -r line; do
-    grep -q "$line" "$out/losses.md" || fail "the losses lack $line"
-done <"$out/lost"
-
-# The summary's verdict must be on the side that the samples show, unless noise hides it.
-side=$(jq -r '[.rows[] | select(.suite == "core") | .samples | map_values([.[].ns | numbers][0])
-    | .glibc / .lfpool | log] | if add > 0 then "wins" else "loses" end' "$out/results.json")
-grep -Eq "glibc's malloc +\| ($side [0-9.]+x|within noise) " "$out/summary.md" ||
-    fail "the summary does not follow from the samples"
-
 project=$out/project
 mkdir -p "$project/docs"
-printf '<!-- bench: headline -->\n<!-- end -->\n' >"$project/README.md"
+cp README.md "$project"
 cp docs/benchmarks.md docs/benchmark-tables.md "$project/docs"
-for _ in first again; do
-    bench/publish.sh "$out" "$project"
-    for block in README.md:headline docs/benchmarks.md:summary docs/benchmarks.md:losses \
-        docs/benchmark-tables.md:tables; do
-        sed -n "/^<!-- bench: ${block#*:} -->/,/^<!-- end -->/p" "$project/${block%:*}" | sed '1d;$d' |
-            cmp -s - "$out/${block#*:}.md" || fail "$block was not published"
-    done
-done
+publish() {
+    bench/report/report.py --publish "$project" "$out/results.json"
+}
+
+# With made-up times, each published figure is known.
+jq '.rows[].samples |= with_entries(({lfpool: 100, control: 100, columns: 80, glibc: 300}[.key]
+    // 200) as $ns | .value[] |= if .ns then .ns = $ns else . end)' "$out/results.json" >"$out/made-up"
+mv "$out/made-up" "$out/results.json"
+publish >/dev/null
+while read -r page line; do
+    tr -s ' ' <"$project/$page" | grep -qF -e "$line" || fail "$page lacks: $line"
+done <<'END'
+README.md | hand-written columns, with no handles | loses 1.25x | loses 1.25x |
+README.md | Lua, as a whole process | glibc's malloc | wins 3.00x | wins 3.00x |
+docs/benchmarks.md | frame: speed over the fastest library | ≥ 2x | yes | 2.00x |
+docs/benchmarks.md | the same, with timers | ≤ 1.3x | no | 2.50x |
+docs/benchmarks.md #a-whole-frame-µs) | 6 of 6 | 200 steady | columns | 1.25x |
+docs/benchmark-tables.md | 20k waves | columns | 1.25x |
+END
+[ "$(grep -c '| not run' "$project/docs/benchmarks.md")" = 2 ] ||
+    fail "every goal should have a figure, but for the two that need OTHER"
 for chart in frame pair; do
     head -c 4 "$project/docs/bench-$chart.png" | grep -q PNG || fail "the $chart chart is no PNG"
 done
@@ -83,7 +81,7 @@ if [ "$(nproc)" -gt 1 ]; then
 fi
 
 brief --suite pools >/dev/null 2>&1
-refuses "has no whole run" bench/publish.sh "$out" "$project"
+refuses "has no whole run" publish
 refuses "has the peer 'glibx'" brief --peer glibc,glibx
 refuses "whole number" brief --samples 0
 # A library that is loaded, but replaces nothing.

@@ -1,10 +1,18 @@
 /* Writes every sample as JSON, with jansson. */
+#include "json.h"
+
 #include "../support.h"
-#include "plan.h"
-#include "reports.h"
+#include "distance.h"
+#include "suites.h"
 
 #include <jansson.h>
 #include <math.h>
+
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
 
 static const char *const metric_names[METRICS] = {"ns", "p999_ns", "worst_ns", "bytes",
                                                   "malloc_ns"};
@@ -25,6 +33,9 @@ static json_t *series_json(const struct series *series)
             set_if_measured(object, metric_names[metric], sample->values[metric]);
         set_if_measured(object, "round_trip_before_ns", sample->trip_before);
         set_if_measured(object, "round_trip_after_ns", sample->trip_after);
+        enum distance distance = distance_of(sample->trip_before, sample->trip_after);
+        if (distance != NO_DISTANCE)
+            json_object_set_new(object, "cores", json_string(distance == FAR ? "far" : "near"));
         if (sample->checksum)
             json_object_set_new(object, "checksum", json_sprintf("%016" PRIx64, sample->checksum));
         if (json_object_size(object) > 0)
@@ -48,14 +59,31 @@ static json_t *row_json(const struct row *row)
                      samples);
 }
 
-void write_json(FILE *out)
+static json_t *suite_json(const struct suite *suite)
 {
-    json_t *all = json_array();
+    json_t *views = json_array();
+    for (size_t i = 0; i < COUNT_OF(suite->views) && suite->views[i].title; i++) {
+        const struct view *view = &suite->views[i];
+        json_array_append_new(views, json_pack("{ss ss sf}", "title", view->title, "metric",
+                                               metric_names[view->metric], "unit", view->unit));
+    }
+    return json_pack("{ss* so}", "rivals", suite->rivals, "views", views);
+}
+
+void write_json(const char *path)
+{
+    json_t *families = json_object(), *all_suites = json_object(), *all_rows = json_array();
+    for (const struct peer *peer = peers; peer->name; peer++)
+        json_object_set_new(families, peer->name, json_string(peer->family));
+    for (const struct suite *suite = suites; suite->name; suite++)
+        json_object_set_new(all_suites, suite->name, suite_json(suite));
     for (size_t i = 0; i < row_count; i++)
-        json_array_append_new(all, row_json(&rows[i]));
-    json_t *root = json_pack("{sI sI so}", "cores", (json_int_t)count_cores(), "far_ns",
-                             (json_int_t)options.far_ns, "rows", all);
-    if (json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) != 0)
-        die("cannot write the JSON");
+        json_array_append_new(all_rows, row_json(&rows[i]));
+    json_t *root = json_pack("{ss si si si sb so so so}", "compiler", COMPILER, "cores",
+                             (int)count_cores(), "percentile", (int)options.percentile,
+                             "enough_samples", ENOUGH_SAMPLES, "is_whole", !is_filtered(),
+                             "families", families, "suites", all_suites, "rows", all_rows);
+    if (json_dump_file(root, path, JSON_INDENT(1) | JSON_REAL_PRECISION(7)) != 0)
+        die("cannot write %s", path);
     json_decref(root);
 }

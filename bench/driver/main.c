@@ -1,8 +1,8 @@
 /* The benchmark's driver. It measures nothing itself: see docs/benchmarks.md. */
 #define _GNU_SOURCE
 #include "../support.h"
+#include "json.h"
 #include "measure.h"
-#include "reports.h"
 #include "suites.h"
 
 #include <err.h>
@@ -24,28 +24,6 @@ static void list_rows(void)
     }
 }
 
-static void save(const char *name, void (*write_to)(FILE *out))
-{
-    FILE *file = fopen(name, "w");
-    if (file)
-        write_to(file);
-    if (!file || ferror(file) || fclose(file) != 0)
-        err(EXIT_FAILURE, "%s/%s", options.out, name);
-}
-
-/* Only a whole run has a summary, and so only a whole run can be published. */
-static void save_all(void)
-{
-    save("results.json", write_json);
-    save("tables.md", write_tables);
-    save("losses.md", write_losses);
-    if (is_filtered())
-        return;
-    draw_charts();
-    save("headline.md", write_headline);
-    save("summary.md", write_summary);
-}
-
 int main(int argc, const char **argv)
 {
     read_options(argc, argv);
@@ -58,12 +36,9 @@ int main(int argc, const char **argv)
     if ((mkdir(options.out, 0777) != 0 && errno != EEXIST) || chdir(options.out) != 0)
         err(EXIT_FAILURE, "%s", options.out);
     measure_all();
-    remove("summary.md");
-    save_all();
-    write_tables(stdout);
-    if (!is_filtered())
-        write_summary(stdout);
-    fflush(stdout);
+    write_json("results.json");
     fprintf(stderr, "The results are in %s\n", options.out);
-    return 0;
+    const char *report = text("%s/report.py", options.home);
+    execl(report, report, "results.json", (char *)NULL);
+    err(EXIT_FAILURE, "%s", report);
 }

@@ -5,9 +5,10 @@
 #include "../support.h"
 #include "../workers.h"
 #include "child.h"
-#include "figures.h"
+#include "distance.h"
 
 #include <err.h>
+#include <math.h>
 #include <unistd.h>
 
 enum {
@@ -109,20 +110,36 @@ static size_t times_in_pass(const struct row *row, size_t pass)
 static void show_progress(size_t pass, const struct row *row)
 {
     bool is_terminal = isatty(STDERR_FILENO);
-    if (!is_terminal && row != next_row(row->suite, NULL))
+    if (!is_terminal && row != rows && row[-1].suite == row->suite)
         return;
     fprintf(stderr, "%4.0f s  pass %zu of %zu: %s", seconds_so_far(), pass, options.passes,
             row->suite->name);
     fprintf(stderr, is_terminal ? ": %s\033[K\r" : "\n", row->label);
 }
 
-/* The next row of the summary, after `last` and round again, that was not seen at a distance. */
+static bool was_seen(const struct row *row, enum distance distance)
+{
+    for (size_t peer = 0; peer < row->series_count; peer++) {
+        const struct series *series = &row->series[peer];
+        size_t count = 0;
+        for (const struct sample *each = series->samples; each < series->samples + series->count;
+             each++)
+            count += !isnan(each->values[METRIC_NS]) &&
+                     distance_of(each->trip_before, each->trip_after) == distance;
+        if (count < ENOUGH_SAMPLES)
+            return false;
+    }
+    return true;
+}
+
+/* The next row of the summary or the goals, after `last` and round again, that lacks a distance. */
 static struct row *next_unseen(const struct row *last, enum distance distance)
 {
+    const char *suites =
+        "frames,frames-88,occupancy,homing,frame-traces,rollback,core,other,containers";
     for (size_t i = 1; i <= row_count; i++) {
         struct row *row = &rows[((size_t)(last - rows) + i) % row_count];
-        if (is_listed("frames,core,containers", row->suite->name) &&
-            !is_complete(row, METRIC_NS, distance))
+        if (is_listed(suites, row->suite->name) && row->job.threads > 1 && !was_seen(row, distance))
             return row;
     }
     return NULL;
@@ -137,7 +154,8 @@ static void wait_for_both_distances(void)
     fprintf(stderr, "%4.0f s  waiting to see both near and far cores\n", seconds_so_far());
     while (has_time() && (next_unseen(last, NEAR) || next_unseen(last, FAR))) {
         usleep(PROBE_PAUSE_US);
-        struct row *row = next_unseen(last, workers_probe() >= (double)options.far_ns ? FAR : NEAR);
+        double trip = workers_probe();
+        struct row *row = next_unseen(last, distance_of(trip, trip));
         if (row)
             measure_row(last = row);
     }
@@ -157,7 +175,7 @@ void measure_all(void)
                     show_progress(pass, row);
                 measure_row(row);
             }
-    if (!is_filtered())
+    if (!is_filtered() && count_cores() > 1)
         wait_for_both_distances();
     fprintf(stderr, "%4.0f s  done%s\n", seconds_so_far(), isatty(STDERR_FILENO) ? "\033[K" : "");
 }

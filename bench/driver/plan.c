@@ -19,14 +19,6 @@ size_t count_cores(void)
     return (size_t)CPU_COUNT(&allowed);
 }
 
-struct row *next_row(const struct suite *suite, const struct row *after)
-{
-    for (size_t i = after ? (size_t)(after - rows) + 1 : 0; i < row_count; i++)
-        if (rows[i].suite == suite)
-            return &rows[i];
-    return NULL;
-}
-
 static bool passes(enum filter filter, const char *word)
 {
     return !options.filters[filter] || is_listed(options.filters[filter], word);

@@ -47,9 +47,6 @@ enum { MOST_ROWS = 512, FEW = 1000 };
 extern struct row rows[MOST_ROWS];
 extern size_t row_count;
 
-/* Steps through a suite's rows: NULL gives its first, and its last gives NULL. */
-struct row *next_row(const struct suite *suite, const struct row *after);
-
 /* Fills `rows` with those of the suites that pass the filters. The suites end with a NULL name. */
 void make_plan(const struct suite *all);
 

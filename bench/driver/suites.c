@@ -401,8 +401,8 @@ const struct suite suites[] = {
     {"frames", add_frames, FRAME_RUNNERS,
      US "timers,serial,acquire,runs,next,unpacked,other," STORES, STORES,
      .views = {{"A whole frame: µs", METRIC_NS, 1e3}}, .is_thorough = true},
-    {"frames-88", add_large_frames, FRAME_RUNNERS, US "timers,runs," STORES, STORES,
-     .views = {{"A whole frame, with bullets of 88 B: µs", METRIC_NS, 1e3}}},
+    {"frames-88", add_large_frames, FRAME_RUNNERS, US "timers,runs,by-hand,entt-columns,mimalloc",
+     STORES, .views = {{"A whole frame, with bullets of 88 B: µs", METRIC_NS, 1e3}}},
     {"frame-shapes", add_frame_shapes, FRAME_CONTEST,
      .views = {{"A steady frame of many small pools, or of one emitter: µs", METRIC_NS, 1e3}}},
     {"occupancy", add_occupancy, FRAME_CONTEST,
@@ -474,11 +474,3 @@ const struct suite suites[] = {
      .views = {{"Other calls: ns per object (get_stats: per call)", METRIC_NS, 1}}},
     {.name = NULL},
 };
-
-const struct suite *find_suite(const char *name)
-{
-    const struct suite *suite = suites;
-    while (!is_same(suite->name, name))
-        REQUIRE((++suite)->name);
-    return suite;
-}

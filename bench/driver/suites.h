@@ -6,6 +6,4 @@
 
 extern const struct suite suites[]; /* ends with a NULL name */
 
-const struct suite *find_suite(const char *name);
-
 #endif

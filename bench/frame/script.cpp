@@ -113,7 +113,7 @@ launches script::share(size_t frame, size_t worker, size_t workers) const
 
 size_t script::warm_up_frames() const
 {
-    return repeats_ ? std::max(cycle_, size_t{2} * longest_life) : least_sample_frames;
+    return repeats_ ? std::max(cycle_, 2 * wave_frames) : least_sample_frames;
 }
 
 size_t script::sample_frames() const
