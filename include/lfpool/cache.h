@@ -22,7 +22,7 @@ LFPOOL_API lfpool_result lfpool_cache_acquire_n(lfpool_cache *cache, void **out,
 LFPOOL_API lfpool_result lfpool_cache_release_n(lfpool_cache *cache, void *const *objects,
                                                 size_t count);
 
-LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
+LFPOOL_FORCE_INLINE void *lfpool_cache_acquire_body(lfpool_cache *cache)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
     void *object;
@@ -31,7 +31,12 @@ LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
     return lfpool_detail_acquire(head, LFPOOL_NULL);
 }
 
-LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
+LFPOOL_INLINE void *lfpool_cache_acquire(lfpool_cache *cache)
+{
+    return LFPOOL_CALL(lfpool_cache_acquire_body)(cache);
+}
+
+LFPOOL_FORCE_INLINE lfpool_result lfpool_cache_release_body(lfpool_cache *cache, void *object)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
     uint64_t key = lfpool_key_of(head);
@@ -39,6 +44,11 @@ LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *obje
         lfpool_try_reset_and_release(head, true, key, object))
         return LFPOOL_OK;
     return lfpool_detail_release(head, object, LFPOOL_NULL);
+}
+
+LFPOOL_INLINE lfpool_result lfpool_cache_release(lfpool_cache *cache, void *object)
+{
+    return LFPOOL_CALL(lfpool_cache_release_body)(cache, object);
 }
 
 LFPOOL_END_DECLS

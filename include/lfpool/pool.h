@@ -95,9 +95,7 @@ LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool);
 LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
                                                lfpool *pool);
 
-/* Takes one object. The caller owns it until it is released, which any thread may do.
- * Returns NULL at max_objects, or when memory runs out. */
-LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
+LFPOOL_FORCE_INLINE void *lfpool_acquire_body(lfpool *pool)
 {
     uint64_t key;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
@@ -107,10 +105,14 @@ LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
     return lfpool_detail_acquire(cache, pool);
 }
 
-/* Gives an object back, and never fails for lack of memory. NULL is allowed. In an entity pool it
- * is lfpool_retire. Any other address is refused, counted and reported as misuse. But an entity
- * that is retired and not yet freed only gives LFPOOL_NOT_LIVE. */
-LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
+/* Takes one object. The caller owns it until it is released, which any thread may do.
+ * Returns NULL at max_objects, or when memory runs out. */
+LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
+{
+    return LFPOOL_CALL(lfpool_acquire_body)(pool);
+}
+
+LFPOOL_FORCE_INLINE lfpool_result lfpool_release_body(lfpool *pool, void *object)
 {
     uint64_t key;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
@@ -118,6 +120,14 @@ LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
                                  lfpool_try_reset_and_release(cache, false, key, object)))
         return LFPOOL_OK;
     return lfpool_detail_release(cache, object, pool);
+}
+
+/* Gives an object back, and never fails for lack of memory. NULL is allowed. In an entity pool it
+ * is lfpool_retire. Any other address is refused, counted and reported as misuse. But an entity
+ * that is retired and not yet freed only gives LFPOOL_NOT_LIVE. */
+LFPOOL_INLINE lfpool_result lfpool_release(lfpool *pool, void *object)
+{
+    return LFPOOL_CALL(lfpool_release_body)(pool, object);
 }
 
 LFPOOL_END_DECLS

@@ -47,15 +47,20 @@ LFPOOL_API lfpool_stats lfpool_prefabs_get_stats(const lfpool_prefabs *prefabs);
 
 LFPOOL_API lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *object);
 
+LFPOOL_FORCE_INLINE void *lfpool_spawn_body(lfpool_prefabs *prefabs, size_t prefab)
+{
+    const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
+    return LFPOOL_LIKELY(prefab < head->count) ? lfpool_acquire_body(head->pools[prefab])
+                                               : LFPOOL_NULL;
+}
+
 /* Acquires from one pool of the set. NULL for an unknown prefab too. */
 LFPOOL_INLINE void *lfpool_spawn(lfpool_prefabs *prefabs, size_t prefab)
 {
-    const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
-    return LFPOOL_LIKELY(prefab < head->count) ? lfpool_acquire(head->pools[prefab]) : LFPOOL_NULL;
+    return LFPOOL_CALL(lfpool_spawn_body)(prefabs, prefab);
 }
 
-/* Releases to the object's own pool. LFPOOL_FOREIGN if it has none in the set. NULL is allowed. */
-LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object)
+LFPOOL_FORCE_INLINE lfpool_result lfpool_despawn_body(lfpool_prefabs *prefabs, void *object)
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
     if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
@@ -67,6 +72,12 @@ LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object
             return LFPOOL_OK;
     }
     return lfpool_detail_despawn(prefabs, object);
+}
+
+/* Releases to the object's own pool. LFPOOL_FOREIGN if it has none in the set. NULL is allowed. */
+LFPOOL_INLINE lfpool_result lfpool_despawn(lfpool_prefabs *prefabs, void *object)
+{
+    return LFPOOL_CALL(lfpool_despawn_body)(prefabs, object);
 }
 
 LFPOOL_END_DECLS

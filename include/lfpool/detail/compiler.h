@@ -38,6 +38,7 @@
 #define LFPOOL_REINTERPRET(type, value) reinterpret_cast<type>(value)
 #define LFPOOL_NULL nullptr
 #define LFPOOL_ALIGNOF alignof
+#define LFPOOL_AUTO auto
 #else
 #define LFPOOL_BEGIN_DECLS LFPOOL_PUSH_PACKING LFPOOL_PUSH_WARNINGS
 #define LFPOOL_END_DECLS                                                                           \
@@ -47,6 +48,7 @@
 #define LFPOOL_REINTERPRET(type, value) ((type)(value))
 #define LFPOOL_NULL NULL
 #define LFPOOL_ALIGNOF _Alignof
+#define LFPOOL_AUTO __auto_type
 #endif
 
 #if defined(_WIN32) && defined(LFPOOL_BUILD_DLL)
@@ -57,8 +59,22 @@
 #define LFPOOL_API __attribute__((visibility("default")))
 #endif
 
+/* Keeps a definition to the executable or plugin that is being built, as Windows always does. */
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define LFPOOL_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define LFPOOL_HIDDEN
+#endif
+
+/* What a C++ module exports may not call a static function. */
+#ifdef __cpp_modules
+#define LFPOOL_LINKAGE extern "C++" LFPOOL_HIDDEN
+#else
+#define LFPOOL_LINKAGE static
+#endif
+
 #ifdef __GNUC__
-#define LFPOOL_FORCE_INLINE static inline __attribute__((always_inline, unused))
+#define LFPOOL_FORCE_INLINE LFPOOL_LINKAGE inline __attribute__((always_inline, unused))
 #define LFPOOL_COLD __attribute__((cold))
 /* Has the compiler forget what it knows of a variable's value. It costs no instruction. */
 #define LFPOOL_OPAQUE(variable) __asm__("" : "+r"(variable))
@@ -66,7 +82,7 @@
 #define LFPOOL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LFPOOL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
-#define LFPOOL_FORCE_INLINE static __forceinline
+#define LFPOOL_FORCE_INLINE LFPOOL_LINKAGE __forceinline
 #define LFPOOL_COLD
 #define LFPOOL_OPAQUE(variable) (void)0
 #define LFPOOL_LIKELY(condition) (condition)
@@ -107,11 +123,49 @@ LFPOOL_FORCE_INLINE size_t lfpool_lowest_bit(uint64_t bits)
 
 LFPOOL_END_DECLS
 
+/* A function that users call is an LFPOOL_WRAPPER. Where gcc cannot force a function inline, it
+ * stops with an error: in a caller that has another `target`, or through a pointer at -Og. So gcc's
+ * wrappers are not forced, and must be short. A long one keeps its code in a body that is
+ * forced, and is itself only `return LFPOOL_CALL(body)(arguments);`.
+ *
+ * LFPOOL_CALL hides the callee until gcc has put the wrapper into each caller that can take it. The
+ * body then follows it there. The square of an even number has bit 1 clear, which gcc works out at
+ * every level but -Og, where the call must stay indirect.
+ *
+ * Recursion cannot be forced either, so none of the user's code may be inlined into a body.
+ * tests/compilers.sh checks all of this. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define LFPOOL_WRAPPER LFPOOL_LINKAGE inline __attribute__((unused))
+#ifdef __cplusplus
+#define LFPOOL_OUTSIDE_BODY LFPOOL_WRAPPER __attribute__((noinline))
+#else
+#define LFPOOL_OUTSIDE_BODY static __attribute__((unused, noinline))
+#endif
+#else
+#define LFPOOL_WRAPPER LFPOOL_FORCE_INLINE
+#define LFPOOL_OUTSIDE_BODY LFPOOL_FORCE_INLINE
+#endif
+
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define LFPOOL_CALL(function)                                                                      \
+    __extension__({                                                                                \
+        LFPOOL_AUTO callee_ = function;                                                            \
+        unsigned even_;                                                                            \
+        __asm__("" : "=r"(even_));                                                                 \
+        even_ *= 2;                                                                                \
+        if (even_ * even_ & 2)                                                                     \
+            LFPOOL_OPAQUE(callee_);                                                                \
+        callee_;                                                                                   \
+    })
+#else
+#define LFPOOL_CALL(function) function
+#endif
+
 /* One file of the library defines LFPOOL_EXPORT_INLINES, so each inline call is a symbol too. */
 #ifdef LFPOOL_EXPORT_INLINES
 #define LFPOOL_INLINE LFPOOL_API
 #else
-#define LFPOOL_INLINE LFPOOL_FORCE_INLINE
+#define LFPOOL_INLINE LFPOOL_WRAPPER
 #endif
 
 #endif

@@ -290,13 +290,19 @@ LFPOOL_FORCE_INLINE void lfpool_finish_release(lfpool_cache_head *cache, bool is
         lfpool_detail_finish_release(cache, object);
 }
 
+/* With a profile, gcc may inline the hook here, and the hook may release. See LFPOOL_CALL. */
+LFPOOL_OUTSIDE_BODY void lfpool_run_reset(void *object, const lfpool_cache_head *cache)
+{
+    cache->reset(object, cache->context);
+}
+
 /* Both steps, around the pool's own hook. */
 LFPOOL_FORCE_INLINE bool lfpool_try_reset_and_release(lfpool_cache_head *cache, bool is_explicit,
                                                       uint64_t key, void *object)
 {
     if (!lfpool_begin_release(cache, key, object))
         return false;
-    cache->reset(object, cache->context);
+    lfpool_run_reset(object, cache);
     lfpool_finish_release(cache, is_explicit, object);
     return true;
 }
