@@ -11,6 +11,7 @@
 #include "budget.h"
 #include "cache.h"
 #include "detail/marks.h"
+#include "detail/stats_fields.h"
 #include "handle.h"
 #include "iterate.h"
 #include "pool.h"

@@ -34,5 +34,6 @@ LFPOOL_POP_WARNINGS
 
 #undef LFPOOL_OUT_OF_LINE
 #undef LFPOOL_HOT
+#undef LFPOOL_FORCED
 
 #endif

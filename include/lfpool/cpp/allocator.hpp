@@ -12,8 +12,8 @@ namespace lfp
 /* For node containers and std::allocate_shared. What the size classes do not cover goes to
  * std::allocator. Any thread may deallocate.
  *
- * Each DLL has global classes of its own. An allocator remembers whose it uses, so that a container
- * can pass from one DLL to another. */
+ * Each plugin or DLL has global classes of its own. An allocator remembers whose it uses, so that a
+ * container can pass from one to another. */
 template <class T>
 class allocator
 {
@@ -22,7 +22,9 @@ public:
     using propagate_on_container_move_assignment = std::true_type;
     using propagate_on_container_swap = std::true_type;
 
-    allocator() = default;
+    LFPOOL_HIDDEN allocator() noexcept : classes_(&size_classes::global())
+    {
+    }
     template <class U>
     allocator(const allocator<U> &other) noexcept : classes_(other.classes_)
     {
@@ -81,7 +83,7 @@ private:
             std::allocator<T>().deallocate(block, count);
     }
 
-    size_classes *classes_ = &size_classes::global();
+    size_classes *classes_;
 };
 
 } // namespace lfp

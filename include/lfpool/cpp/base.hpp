@@ -9,11 +9,18 @@
 
 #include "../lfpool.h"
 
+/* LFPOOL_HOT and LFPOOL_FORCED are LFPOOL_WRAPPER and LFPOOL_FORCE_INLINE for C++ functions. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define LFPOOL_HOT inline
+#else
+#define LFPOOL_HOT LFPOOL_FORCED
+#endif
+
 #ifdef __GNUC__
-#define LFPOOL_HOT __attribute__((always_inline)) inline
+#define LFPOOL_FORCED __attribute__((always_inline)) inline
 #define LFPOOL_OUT_OF_LINE __attribute__((noinline))
 #else
-#define LFPOOL_HOT __forceinline
+#define LFPOOL_FORCED __forceinline
 #define LFPOOL_OUT_OF_LINE __declspec(noinline)
 #endif
 

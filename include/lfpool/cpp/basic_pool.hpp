@@ -80,7 +80,10 @@ public:
     [[nodiscard]] LFPOOL_HOT T *acquire(Args &&...args)
     {
         lfpool *home = pool_;
-        return slot<T>::fill(home, Kind, lfpool_acquire(home), std::forward<Args>(args)...);
+        if constexpr (only_sets_members<T, Args...>())
+            return LFPOOL_CALL(acquire_body<Args...>)(home, std::forward<Args>(args)...);
+        else
+            return slot<T>::fill(home, Kind, lfpool_acquire(home), std::forward<Args>(args)...);
     }
 
     /* As `new T`: members that no constructor sets are left for the caller to write. */
@@ -158,6 +161,12 @@ public:
     }
 
 private:
+    template <class... Args>
+    LFPOOL_FORCED static T *acquire_body(lfpool *home, Args &&...args)
+    {
+        return slot<T>::fill(home, Kind, lfpool_acquire_body(home), std::forward<Args>(args)...);
+    }
+
     /* In C a timer's fields imply an entity pool, but pool<T> could never advance it. */
     static bool suits_kind(const config &settings) noexcept
     {

@@ -73,8 +73,7 @@ public:
     /* Releases the object now. */
     LFPOOL_HOT void reset()
     {
-        if (detach())
-            lfpool_release(pool_, slot_);
+        LFPOOL_CALL(reset_body)(*this);
     }
     /* Hands the object, still live, to the caller. */
     [[nodiscard]] T *detach() noexcept
@@ -106,6 +105,12 @@ private:
 
     owner(lfpool *from, T *object) noexcept : pool_(from), slot_(object), object_(object)
     {
+    }
+
+    LFPOOL_FORCED static void reset_body(owner &self)
+    {
+        if (std::exchange(self.object_, nullptr))
+            lfpool_release_body(self.pool_, self.slot_);
     }
 
     lfpool *pool_ = nullptr;

@@ -1,4 +1,4 @@
-/* A base class that gives `new`, `delete` and coroutine frames from the global size classes. */
+/* Base classes that give `new`, `delete` and coroutine frames from the global size classes. */
 #ifndef LFPOOL_CPP_POOLED_HPP
 #define LFPOOL_CPP_POOLED_HPP
 
@@ -15,45 +15,103 @@ namespace detail
 
 /* The work of `pooled`, kept apart so that no derived class inherits these names.
  *
- * Each DLL has global classes of its own, and `new` and `delete` are often compiled into different
- * ones. So each object is followed by the address of the classes that it came from. */
-class object_heap
+ * A block is followed by a word that says where it came from, so one `delete` serves every form of
+ * `new`, and a `new` that another plugin compiled. The word is the address of some size classes. Or
+ * it is odd, for the global operator new, and its other bits are the alignment that was asked. */
+class LFPOOL_HIDDEN object_heap
 {
 public:
-    static constexpr bool covers(std::size_t size) noexcept
+    /* `nothrow` is std::nothrow, or nothing. */
+    template <class... Nothrow>
+    LFPOOL_HOT static void *allocate(std::size_t size, const Nothrow &...nothrow)
     {
-        return size_classes::covers(size + address_size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+        if (LFPOOL_UNLIKELY(!covers(size)))
+            return label(::operator new(with_address(size), nothrow...), size, from_new);
+        void *block = LFPOOL_CALL(allocate_body)(size);
+        return sizeof...(nothrow) ? block : throw_if_null(block);
     }
-
-    /* Null when memory runs out. */
-    LFPOOL_HOT static void *try_allocate(std::size_t size)
+    template <class... Nothrow>
+    static void *allocate_aligned(std::size_t size, std::align_val_t alignment,
+                                  const Nothrow &...nothrow)
     {
-        size_classes *home = &size_classes::global();
-        void *block = home->try_allocate(size + address_size);
-        if (LFPOOL_LIKELY(block))
-            std::memcpy(static_cast<char *>(block) + size, &home, address_size);
-        return block;
+        return label(::operator new(with_address(size), alignment, nothrow...), size,
+                     static_cast<std::uintptr_t>(alignment) | from_new);
     }
 
     LFPOOL_HOT static void deallocate(void *block, std::size_t size)
     {
-        if (LFPOOL_UNLIKELY(!size_classes::global().try_deallocate(block, size + address_size)))
-            deallocate_slowly(block, size);
+        LFPOOL_CALL(deallocate_body)(block, size);
+    }
+
+    /* For a block of allocate() whose size is not told. It searches for the pool. */
+    LFPOOL_OUT_OF_LINE static void deallocate(void *block) noexcept
+    {
+        lfpool *home = nullptr;
+        size_classes::global().for_each_pool([&home, block](lfpool *each) {
+            if (lfpool_owns(each, block))
+                home = each;
+        });
+        if (home)
+            lfpool_release(home, block);
+        else
+            ::operator delete(block);
     }
 
 private:
-    static constexpr std::size_t address_size = sizeof(void *);
+    static constexpr std::uintptr_t from_new = 1;
 
-    /* It believes the address only if the block is not ours, as an overrun may have changed it. */
+    static constexpr bool covers(std::size_t size) noexcept
+    {
+        return size_classes::covers(with_address(size), __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    }
+
+    static void *label(void *block, std::size_t size, std::uintptr_t origin) noexcept
+    {
+        if (LFPOOL_LIKELY(block))
+            std::memcpy(static_cast<char *>(block) + size, &origin, sizeof origin);
+        return block;
+    }
+
+    LFPOOL_FORCED static void *allocate_body(std::size_t size)
+    {
+        size_classes &home = size_classes::global();
+        return label(size_classes::allocate_body(home, with_address(size)), size,
+                     reinterpret_cast<std::uintptr_t>(&home));
+    }
+
+    LFPOOL_FORCED static void deallocate_body(void *block, std::size_t size)
+    {
+        /* Compilers would warn of the word before a block that they saw come from operator new. */
+        LFPOOL_OPAQUE(block);
+        if (LFPOOL_UNLIKELY(!covers(size) ||
+                            !size_classes::global().try_deallocate(block, with_address(size))))
+            deallocate_slowly(block, size);
+    }
+
+    /* It believes the word only if the block is not ours, as an overrun may have changed it. */
     LFPOOL_OUT_OF_LINE static void deallocate_slowly(void *block, std::size_t size)
     {
-        size_classes *home = &size_classes::global();
-        lfpool *ours = home->pool_at(size_classes::index_of(size + address_size));
-        if (block && (!ours || !lfpool_owns(ours, block)))
-            std::memcpy(&home, static_cast<char *>(block) + size, address_size);
-        home->deallocate_slowly(block, size + address_size);
+        if (!block)
+            return;
+        size_classes &own = size_classes::global();
+        lfpool *ours =
+            covers(size) ? own.pool_at(size_classes::index_of(with_address(size))) : nullptr;
+        auto origin = reinterpret_cast<std::uintptr_t>(&own);
+        if (!ours || !lfpool_owns(ours, block))
+            std::memcpy(&origin, static_cast<char *>(block) + size, sizeof origin);
+
+        if (origin == from_new)
+            ::operator delete(block);
+        else if (origin & from_new)
+            ::operator delete(block, static_cast<std::align_val_t>(origin - from_new));
+        else
+            reinterpret_cast<size_classes *>(origin)->deallocate_slowly(block, with_address(size));
     }
 };
+
+/* A coroutine offers its parameters to operator new, and one might convert to anything. */
+template <class Given, class Wanted>
+using if_exactly = std::enable_if_t<std::is_same_v<Given, Wanted>, int>;
 
 } // namespace detail
 
@@ -65,60 +123,73 @@ private:
 class pooled
 {
 public:
-    // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): its partner is the sized delete
-    LFPOOL_HOT static void *operator new(std::size_t size)
+    /* NOLINTBEGIN(misc-new-delete-overloads,cert-dcl54-cpp): the sized delete partners them all. */
+    LFPOOL_HIDDEN LFPOOL_HOT static void *
+    operator new(std::size_t size) /* for a noexcept one, derive from lfp::pooled_nothrow */
     {
-        if (LFPOOL_UNLIKELY(!detail::object_heap::covers(size)))
-            return ::operator new(size);
-        return detail::throw_if_null(detail::object_heap::try_allocate(size));
+        return detail::object_heap::allocate(size);
     }
-    LFPOOL_HOT static void operator delete(void *block, std::size_t size) noexcept
+    template <class Tag, detail::if_exactly<Tag, std::nothrow_t> = 0>
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, const Tag &tag) noexcept
     {
-        if (LFPOOL_UNLIKELY(!detail::object_heap::covers(size)))
-            ::operator delete(block);
-        else
-            detail::object_heap::deallocate(block, size);
+        return detail::object_heap::allocate(size, tag);
     }
-
-    LFPOOL_HOT static void *operator new(std::size_t size, const std::nothrow_t &tag) noexcept
+    /* Without these two, an over-aligned class would silently get the forms above. */
+    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, Alignment alignment)
     {
-        if (LFPOOL_UNLIKELY(!detail::object_heap::covers(size)))
-            return ::operator new(size, tag);
-        return detail::object_heap::try_allocate(size);
+        return detail::object_heap::allocate_aligned(size, alignment);
     }
-    /* Runs if the constructor throws. It is not told the size, so it searches for the pool. */
-    LFPOOL_HOT static void operator delete(void *block, const std::nothrow_t &tag) noexcept
+    template <class Alignment, class Tag, detail::if_exactly<Alignment, std::align_val_t> = 0,
+              detail::if_exactly<Tag, std::nothrow_t> = 0>
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, Alignment alignment,
+                                                       const Tag &tag) noexcept
     {
-        lfpool *home = nullptr;
-        size_classes::global().for_each_pool([&home, block](lfpool *each) {
-            if (lfpool_owns(each, block))
-                home = each;
-        });
-        if (home)
-            lfpool_release(home, block);
-        else
-            ::operator delete(block, tag);
+        return detail::object_heap::allocate_aligned(size, alignment, tag);
     }
 
-    /* Without these, an over-aligned class would silently get the forms above. */
-    LFPOOL_HOT static void *operator new(std::size_t size, std::align_val_t alignment)
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::size_t size) noexcept
     {
-        return ::operator new(size, alignment);
+        detail::object_heap::deallocate(block, size);
     }
-    LFPOOL_HOT static void operator delete(void *block, std::align_val_t alignment) noexcept
+
+    /* These run only if a constructor throws. The first is a template, which keeps `delete` and
+     * coroutines from choosing it. */
+    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, Alignment alignment) noexcept
     {
         ::operator delete(block, alignment);
     }
-    LFPOOL_HOT static void *operator new(std::size_t size, std::align_val_t alignment,
-                                         const std::nothrow_t &tag) noexcept
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::align_val_t alignment,
+                                                         const std::nothrow_t &) noexcept
     {
-        return ::operator new(size, alignment, tag);
+        ::operator delete(block, alignment);
     }
-    LFPOOL_HOT static void operator delete(void *block, std::align_val_t alignment,
-                                           const std::nothrow_t &tag) noexcept
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block,
+                                                         const std::nothrow_t &) noexcept
     {
-        ::operator delete(block, alignment, tag);
+        detail::object_heap::deallocate(block);
     }
+};
+
+/* As `pooled`, but its `new` gives null when memory runs out. A promise that has
+ * get_return_object_on_allocation_failure() needs that. */
+class pooled_nothrow : public pooled
+{
+public:
+    using pooled::operator new;
+
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size) noexcept
+    {
+        return pooled::operator new(size, std::nothrow);
+    }
+    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size,
+                                                       Alignment alignment) noexcept
+    {
+        return pooled::operator new(size, alignment, std::nothrow);
+    }
+    /* NOLINTEND(misc-new-delete-overloads,cert-dcl54-cpp) */
 };
 
 } // namespace lfp

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <initializer_list>
 #include <new>
 
 #include "base.hpp"
@@ -32,6 +31,13 @@ LFPOOL_HOT void *throw_if_null(void *block)
     std::abort();
 #endif
 }
+
+/* The size of a block that has an address after `size` bytes. An absurd size does not wrap, but
+ * gives one that no heap will serve. */
+constexpr std::size_t with_address(std::size_t size) noexcept
+{
+    return size < PTRDIFF_MAX ? size + sizeof(void *) : PTRDIFF_MAX;
+}
 } // namespace detail
 
 /* Each class gets its pool when it is first used.
@@ -43,8 +49,9 @@ public:
     size_classes &operator=(const size_classes &) = delete;
 
     /* The classes behind `allocator` and `pooled`. They need no constructor or destructor to run,
-     * so those of other globals may use them in any order. */
-    static size_classes &global() noexcept
+     * so those of other globals may use them in any order. Hidden, or plugins would share them,
+     * and could never be unloaded. */
+    LFPOOL_HIDDEN static size_classes &global() noexcept
     {
         static size_classes classes;
         return classes;
@@ -68,16 +75,8 @@ public:
     /* The sum of the pools' stats. */
     lfpool_stats stats() const noexcept
     {
-        using all = lfpool_stats;
-        all sum = {};
-        for_each_pool([&sum](lfpool *each) {
-            const all one = lfpool_get_stats(each);
-            for (auto field :
-                 {&all::in_use, &all::available, &all::total, &all::cached, &all::retired,
-                  &all::peak_in_use, &all::acquires, &all::releases, &all::failed_acquires,
-                  &all::refused_releases, &all::growths, &all::bytes})
-                sum.*field += one.*field;
-        });
+        lfpool_stats sum = {};
+        for_each_pool([&sum](lfpool *each) { lfpool_add_stats(&sum, each); });
         return sum;
     }
 
@@ -118,7 +117,7 @@ private:
 
     constexpr size_classes() noexcept = default;
 
-    LFPOOL_HOT lfpool *pool_at(std::size_t index) const noexcept
+    LFPOOL_FORCED lfpool *pool_at(std::size_t index) const noexcept
     {
         /* Acquire: pairs with the release in create_pool(). */
         return pools_[index].load(std::memory_order_acquire);
@@ -143,17 +142,22 @@ private:
     }
 
     /* The pool for a size that is covered, or null when memory runs out. */
-    LFPOOL_HOT lfpool *pool_for(std::size_t size) noexcept
+    LFPOOL_FORCED lfpool *pool_for(std::size_t size) noexcept
     {
         lfpool *found = pool_at(index_of(size));
         return LFPOOL_LIKELY(found) ? found : create_pool(index_of(size));
     }
 
+    LFPOOL_FORCED static void *allocate_body(size_classes &self, std::size_t size)
+    {
+        lfpool *from = self.pool_for(size);
+        return LFPOOL_LIKELY(from) ? lfpool_acquire_body(from) : nullptr;
+    }
+
     /* Null when memory runs out. */
     LFPOOL_HOT void *try_allocate(std::size_t size)
     {
-        lfpool *from = pool_for(size);
-        return LFPOOL_LIKELY(from) ? lfpool_acquire(from) : nullptr;
+        return LFPOOL_CALL(allocate_body)(*this, size);
     }
 
     LFPOOL_HOT void *allocate(std::size_t size)
@@ -166,7 +170,7 @@ private:
      * lfpool_release() may be given any address, and so looks it up before it reads the header. A
      * deallocator is given a block of some heap, and reads the word before it at once, as free()
      * does. */
-    LFPOOL_HOT bool try_deallocate(void *block, std::size_t size)
+    LFPOOL_FORCED bool try_deallocate(void *block, std::size_t size)
     {
         lfpool *to = pool_at(index_of(size));
         std::uint64_t key = 0;
@@ -181,10 +185,15 @@ private:
             lfpool_release(to, block);
     }
 
+    LFPOOL_FORCED static void deallocate_body(size_classes &self, void *block, std::size_t size)
+    {
+        if (LFPOOL_UNLIKELY(!self.try_deallocate(block, size)))
+            self.deallocate_slowly(block, size);
+    }
+
     LFPOOL_HOT void deallocate(void *block, std::size_t size)
     {
-        if (LFPOOL_UNLIKELY(!try_deallocate(block, size)))
-            deallocate_slowly(block, size);
+        LFPOOL_CALL(deallocate_body)(*this, block, size);
     }
 
     std::atomic<lfpool *> pools_[count] = {};

@@ -52,6 +52,47 @@ LFPOOL_HOT T *construct(void *place, for_overwrite)
     return ::new (place) T;
 }
 
+/* Whether making a T only sets members, and so may be part of a body: see LFPOOL_CALL. */
+template <class T, class... Args>
+constexpr bool only_sets_members() noexcept
+{
+    if constexpr (std::is_aggregate_v<T> && std::is_trivially_default_constructible_v<T>)
+        return (std::is_trivially_copyable_v<std::remove_reference_t<Args>> && ...);
+    else
+        return std::is_trivially_constructible_v<T, Args...>;
+}
+
+struct begun_release {
+    lfpool_cache_head *through; /* null if the library has done it all */
+    lfpool_result result;
+};
+
+/* The steps before and after a destructor. `To` is a pool or an explicit cache. An entity always
+ * goes to the library, which retires it. */
+template <class To>
+LFPOOL_FORCED begun_release begin_release(To *to, void *place)
+{
+    lfpool *home = nullptr;
+    lfpool_cache_head *through;
+    std::uint64_t key = 0;
+    if constexpr (std::is_same_v<To, lfpool>) {
+        home = to;
+        through = lfpool_look_up(home, &key);
+    } else {
+        through = reinterpret_cast<lfpool_cache_head *>(to);
+        key = lfpool_key_of(through);
+    }
+    if (LFPOOL_LIKELY(through && lfpool_begin_release(through, key, place)))
+        return {through, LFPOOL_OK};
+    return {nullptr, lfpool_detail_release(through, place, home)};
+}
+
+template <class To>
+LFPOOL_FORCED void finish_release(lfpool_cache_head *through, void *place)
+{
+    lfpool_finish_release(through, std::is_same_v<To, lfpool_cache>, place);
+}
+
 template <class T>
 class slot
 {
@@ -110,22 +151,17 @@ public:
 
     LFPOOL_HOT static lfpool_result release(lfpool *to, T *object)
     {
-        if constexpr (needs_destroying) {
-            std::uint64_t key = 0;
-            lfpool_cache_head *own = lfpool_look_up(to, &key);
-            return destroy_and_release(own, key, object, to);
-        } else {
+        if constexpr (needs_destroying)
+            return destroy_and_release(to, object);
+        else
             return lfpool_release(to, object);
-        }
     }
     LFPOOL_HOT static lfpool_result release(lfpool_cache *to, T *object)
     {
-        if constexpr (needs_destroying) {
-            auto *head = reinterpret_cast<lfpool_cache_head *>(to);
-            return destroy_and_release(head, lfpool_key_of(head), object, nullptr);
-        } else {
+        if constexpr (needs_destroying)
+            return destroy_and_release(to, object);
+        else
             return lfpool_cache_release(to, object);
-        }
     }
 
 private:
@@ -162,17 +198,17 @@ private:
             destroy(place, context);
     }
 
-    /* What the library does for a pool with a reset hook, but with the hook inline. An explicit
-     * cache passes no pool. An entity always takes the slow path, which retires it. */
-    LFPOOL_HOT static lfpool_result destroy_and_release(lfpool_cache_head *through,
-                                                        std::uint64_t key, void *place, lfpool *to)
+    /* What the library does for a pool with a reset hook, but with the hook inline. */
+    template <class To>
+    LFPOOL_HOT static lfpool_result destroy_and_release(To *to, void *place)
     {
-        if (LFPOOL_UNLIKELY(!through || !lfpool_begin_release(through, key, place)))
-            return lfpool_detail_release(through, place, to);
+        begun_release begun = LFPOOL_CALL(begin_release<To>)(to, place);
+        if (LFPOOL_UNLIKELY(!begun.through))
+            return begun.result;
         /* gcc cannot tell that null and stack addresses never get here, and would warn of them. */
         LFPOOL_OPAQUE(place);
         destroy_if_marked(place, nullptr);
-        lfpool_finish_release(through, !to, place);
+        LFPOOL_CALL(finish_release<To>)(begun.through, place);
         return LFPOOL_OK;
     }
 };
