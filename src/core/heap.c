@@ -8,19 +8,6 @@
 
 #define LARGEST_SMALL (LFP_REGION_SIZE / 4)
 
-/* Small allocations for objects are whole units, so that one byte can say where each begins. */
-#define OBJECT_UNIT (LFP_REGION_SIZE / 256)
-
-/* In `contents`, for a region of small allocations. */
-#define HOLDS_SMALL ((uintptr_t)1)
-
-/* How a region of small allocations begins. */
-typedef struct lfp_region {
-    struct lfp_region *older;
-    /* For each unit, the first unit of its allocation; 0 if there is none. */
-    _Atomic(uint8_t) first_unit[LFP_REGION_SIZE / OBJECT_UNIT];
-} region_header;
-
 /* ---- The address map ---- */
 
 static void list_regions(lfp_heap *heap, uintptr_t start, size_t size, uintptr_t contents)
@@ -47,21 +34,6 @@ static void unlist_regions(lfp_heap *heap, uintptr_t start, size_t size)
     }
 }
 
-void *lfp_heap_find(const lfp_heap *heap, const void *address)
-{
-    uintptr_t region = lfp_round_down((uintptr_t)address, LFP_REGION_SIZE);
-    size_t place = lfpool_map_index(region);
-    /* Relaxed, all three: see list_regions(). */
-    if (LFPOOL_LOAD(&heap->map[place], relaxed) != lfpool_map_value(region))
-        return NULL;
-    uintptr_t contents = LFPOOL_LOAD(&heap->contents[place], relaxed);
-    if (contents != HOLDS_SMALL)
-        return (void *)contents;
-    size_t unit = ((uintptr_t)address - region) / OBJECT_UNIT;
-    size_t first = LFPOOL_LOAD(&((region_header *)region)->first_unit[unit], relaxed);
-    return first ? (void *)(region + first * OBJECT_UNIT) : NULL;
-}
-
 /* ---- Regions ---- */
 
 static void *map_regions(lfp_heap *heap, lfp_use use, size_t size, bool holds_small)
@@ -70,7 +42,7 @@ static void *map_regions(lfp_heap *heap, lfp_use use, size_t size, bool holds_sm
     if (!start)
         return NULL;
     if (use == LFP_FOR_OBJECTS)
-        list_regions(heap, (uintptr_t)start, size, holds_small ? HOLDS_SMALL : (uintptr_t)start);
+        list_regions(heap, (uintptr_t)start, size, (uintptr_t)start + holds_small);
     /* Bookkeeping holds the user's pointers too: a context, a buffer, a prototype. */
     lfp_annotate_roots(start, size, true);
     lfp_annotate_give(heap);
@@ -94,7 +66,8 @@ typedef struct heap_class {
 /* There are 32 classes from one power of two to the next, or one for each line if that is fewer. */
 static heap_class size_class_of(lfp_use use, size_t size)
 {
-    size_t lines = lfp_round_up(size, use == LFP_FOR_OBJECTS ? OBJECT_UNIT : LFP_LINE) / LFP_LINE;
+    size_t lines =
+        lfp_round_up(size, use == LFP_FOR_OBJECTS ? LFP_OBJECT_UNIT : LFP_LINE) / LFP_LINE;
     size_t shift = lfp_highest_bit((lines - 1) | 32) - 5;
     size_t steps = ((lines - 1) >> shift) + 1;
     return (heap_class){shift * 32 + steps, (steps << shift) * LFP_LINE};
@@ -113,10 +86,10 @@ static void *carve(lfp_heap *heap, lfp_use use, size_t size)
                 return (void *)unused;
             continue;
         }
-        region_header *region = map_regions(heap, use, LFP_REGION_SIZE, true);
+        lfp_region *region = map_regions(heap, use, LFP_REGION_SIZE, true);
         if (!region)
             return NULL;
-        uintptr_t first = (uintptr_t)region + lfp_round_up(sizeof *region, OBJECT_UNIT);
+        uintptr_t first = (uintptr_t)region + lfp_round_up(sizeof *region, LFP_OBJECT_UNIT);
         if (LFPOOL_CAS(&small->unused, &unused, first, release, relaxed))
             /* Relaxed: only lfp_heap_empty() follows the links. */
             region->older = LFPOOL_RMW(exchange, &small->newest, region, relaxed);
@@ -127,10 +100,10 @@ static void *carve(lfp_heap *heap, lfp_use use, size_t size)
 
 static void mark_units(uintptr_t start, size_t size)
 {
-    region_header *region = (region_header *)lfp_round_down(start, LFP_REGION_SIZE);
-    size_t first = start % LFP_REGION_SIZE / OBJECT_UNIT;
+    lfp_region *region = (lfp_region *)lfp_round_down(start, LFP_REGION_SIZE);
+    size_t first = start % LFP_REGION_SIZE / LFP_OBJECT_UNIT;
     /* Relaxed: see list_regions(). */
-    for (size_t unit = first; unit < first + size / OBJECT_UNIT; unit++)
+    for (size_t unit = first; unit < first + size / LFP_OBJECT_UNIT; unit++)
         LFPOOL_STORE(&region->first_unit[unit], (uint8_t)first, relaxed);
 }
 
@@ -170,7 +143,7 @@ void lfp_heap_empty(lfp_heap *heap)
 {
     for (lfp_use use = 0; use < LFP_USES; use++) {
         struct lfp_small_regions *small = &heap->small[use];
-        for (region_header *region = LFPOOL_LOAD(&small->newest, relaxed), *older; region;
+        for (lfp_region *region = LFPOOL_LOAD(&small->newest, relaxed), *older; region;
              region = older) {
             older = region->older;
             unmap_regions(heap, use, region, LFP_REGION_SIZE);

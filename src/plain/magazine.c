@@ -55,6 +55,16 @@ size_t lfp_magazine_steal(lfp_magazine *magazine, lfpool *pool, void **out, size
     return pop_objects(magazine, pool, out, most, true);
 }
 
+size_t lfp_magazine_pop_all(lfp_magazine *magazine)
+{
+    for (;;) {
+        uint64_t control = lfp_magazine_control(magazine);
+        size_t count = lfp_control_count(control);
+        if (!count || change_control(magazine, control, control - count))
+            return count;
+    }
+}
+
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count)
 {
     for (;;) {
@@ -67,6 +77,15 @@ size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t co
         if (!fitting || change_control(magazine, control, control + fitting))
             return fitting;
     }
+}
+
+void lfp_magazine_filled(lfp_magazine *magazine, size_t count)
+{
+    uint64_t control;
+    do {
+        control = lfp_magazine_control(magazine);
+        LFP_ASSERT(!(control & LFP_PRIVATE) && !lfp_control_count(control));
+    } while (!change_control(magazine, control, control + count));
 }
 
 static void close_bounds(lfpool_cache_head *cache)

@@ -110,8 +110,15 @@ void lfp_magazine_finish_revoke(lfp_revocation begun);
  * is 0 only if the magazine is empty or private. Objects without their stamp are rejected. */
 size_t lfp_magazine_pop(lfp_magazine *magazine, lfpool *pool, void **out, size_t most);
 
+/* Empties a shared magazine, and returns how many entries it had. They stay as they are until the
+ * holder's next push, and their stamps are for it to check. */
+size_t lfp_magazine_pop_all(lfp_magazine *magazine);
+
 /* Stamps and pushes as many objects as fit in a shared magazine, and returns how many. */
 size_t lfp_magazine_push(lfp_magazine *magazine, void *const *objects, size_t count);
+
+/* For an empty, shared magazine whose first `count` entries the holder has written. */
+void lfp_magazine_filled(lfp_magazine *magazine, size_t count);
 
 /* Which code may pop from a private magazine. Inline pops allow the library's too. */
 typedef enum lfp_pops { LFP_NO_POPS, LFP_LIBRARY_POPS, LFP_INLINE_POPS } lfp_pops;

@@ -84,7 +84,7 @@ size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)
     /* The last of a surplus joins the rest. */
     if (cache->is_spilling) {
         cache->is_spilling = false;
-        lfp_spill_magazine(pool, loaded_of(cache));
+        lfp_spill_held(pool, loaded_of(cache));
     }
     for (;;) {
         lfp_magazine *loaded = loaded_of(cache), *spare = spare_of(cache);
@@ -263,11 +263,11 @@ static void spill_surplus(lfp_plain_cache *cache)
         !(cache->is_spilling || depot_has_enough(pool)) || !lfp_is_scattered(pool, spare))
         return;
     cache->is_spilling = true;
-    lfp_spill_magazine(pool, spare);
+    lfp_spill_held(pool, spare);
     /* What the depot got earlier is likely to be scattered too, and would be used first. */
     lfp_magazine *stocked = lfp_depot_take_stocked(depot);
     if (stocked)
-        lfp_spill_magazine(pool, stocked);
+        lfp_spill_held(pool, stocked);
     lfp_depot_return(depot, stocked);
 }
 
@@ -317,7 +317,7 @@ lfp_plain_cache *lfp_cache_enter(lfp_caller caller)
 static void return_magazine(lfpool *pool, lfp_magazine *magazine)
 {
     if (magazine && !pool->is_capped && lfp_magazine_count(magazine) < magazine->capacity / 2)
-        lfp_spill_magazine(pool, magazine);
+        lfp_spill_held(pool, magazine);
     lfp_depot_return(&lfp_plain(pool)->depot, magazine);
 }
 

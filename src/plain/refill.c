@@ -10,9 +10,8 @@
 /* How much address space a cache sets aside at a time, once it uses more than a few objects. */
 #define GROWTH_RANGE_BYTES ((size_t)128 << 10)
 
-/* The most objects of one refill. They are still in the processor's nearest cache when they are
- * used. */
-#define LARGEST_REFILL 256
+/* The most groups that one refill takes objects from. */
+#define MOST_SETS 32
 
 typedef struct slot_search {
     lfpool *pool;
@@ -40,53 +39,89 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
             continue;
         claimed->bits = lfp_lowest_bits(claimed->bits, most);
         range->first = lfp_round_down(first, LFP_GROUP) + lfp_highest_bit(claimed->bits) + 1;
-        claimed->bits = lfp_claim_sound(search.pool, *claimed);
+        claimed->bits = lfp_claim(slots, *claimed);
         if (claimed->bits)
             return LFPOOL_OK;
     }
     return LFPOOL_EXHAUSTED;
 }
 
-/* Lists a set's objects below `end`, the lowest last, and returns where they start. */
-static void **list_objects(const lfp_slots *slots, lfp_slot_set set, void **end)
+/* Puts the objects of claimed slots in an empty magazine, with the lowest on top. */
+static void fill(const lfp_slots *slots, lfp_magazine *magazine, const lfp_slot_set *sets,
+                 size_t count)
 {
-    for (; set.bits; set.bits &= set.bits - 1)
-        *--end = lfp_object_at(slots, lfp_lowest_slot(set));
-    return end;
+    size_t stride = slots->layout.stride;
+    uint64_t bottom = lfp_magazine_entry(magazine, 0);
+    for (uint64_t entry = lfp_magazine_entry(magazine, count); entry > bottom; sets++) {
+        uintptr_t first =
+            sets->start.block->objects + lfp_round_down(sets->start.number, LFP_GROUP) * stride;
+        for (uint64_t bits = sets->bits; bits; bits &= bits - 1) {
+            void *object = (void *)(first + lfp_lowest_bit(bits) * stride);
+            entry -= sizeof(lfpool_entry);
+            /* One whose header is not that of a free slot gets no stamp, so its pop rejects it. */
+            if (LFPOOL_LIKELY(!lfp_header(object)))
+                lfp_set_header(object, entry);
+            /* Relaxed: the control word orders it. */
+            LFPOOL_STORE(lfpool_entry_at(entry), object, relaxed);
+        }
+    }
+    lfp_magazine_filled(magazine, count);
 }
 
-/* Claims and builds up to `count` slots. They go to the cache if there is one, the lowest on top,
- * and otherwise `count` is 1. It succeeds if it got any. */
+/* claim_next(), and builds the slots. */
+static lfpool_result build_next(slot_search search, size_t most, lfp_slot_set *claimed)
+{
+    lfpool_result result = claim_next(search, most, claimed);
+    if (result != LFPOOL_OK || lfp_build(search.pool, *claimed))
+        return result;
+    /* The next search must try the same slot, or each failure would touch a new one. */
+    search.range->first = lfp_lowest_slot(*claimed).number;
+    return LFPOOL_NO_MEMORY;
+}
+
+static lfpool_result gather_by_group(slot_search search, lfp_magazine *empty, size_t count)
+{
+    lfp_slot_set sets[MOST_SETS];
+    lfpool_result result = LFPOOL_OK;
+    size_t got = 0;
+    for (lfp_slot_set *set = sets; set < sets + MOST_SETS && got < count; set++) {
+        if ((result = build_next(search, count - got, set)) != LFPOOL_OK)
+            break;
+        got += lfp_count_bits(set->bits);
+    }
+    if (!got)
+        return result;
+    fill(&search.pool->slots, empty, sets, got);
+    return LFPOOL_OK;
+}
+
+/* Claims and builds up to `count` slots. They go to the cache if there is one, and otherwise
+ * `count` is 1. It succeeds if it got any. */
 static lfpool_result gather(slot_search search, lfp_plain_cache *cache, size_t count, void **object)
 {
     lfpool *pool = search.pool;
-    size_t most = lfp_most_claims(pool);
-    void *objects[LARGEST_REFILL], **end = objects + count, **first = end;
-    lfpool_result result = LFPOOL_OK;
-    while (first > objects) {
+    if (cache && lfp_most_claims(pool) > 1)
+        return gather_by_group(search, LFPOOL_LOAD(&cache->loaded, relaxed), count);
+
+    for (size_t got = 0; got < count;) {
         lfp_slot_set claimed;
-        result = claim_next(search, lfp_min((size_t)(first - objects), most), &claimed);
-        if (result == LFPOOL_OK && !lfp_build(pool, claimed)) {
-            /* The next search must try the same slot, or each failure would touch a new one. */
-            search.range->first = lfp_lowest_slot(claimed).number;
-            result = LFPOOL_NO_MEMORY;
-        }
+        lfpool_result result = build_next(search, 1, &claimed);
         /* By way of another pool's hook, construct may have released into this cache. */
         if (cache)
             lfp_cache_pause(cache);
         if (result != LFPOOL_OK)
-            break;
-        first = list_objects(&pool->slots, claimed, first);
-        /* Where a thread may hold only one slot at a time. */
-        if (cache && most == 1)
-            lfp_cache_put(cache, --end, 1);
+            return got ? LFPOOL_OK : result;
+        void *found = lfp_object_at(&pool->slots, lfp_lowest_slot(claimed));
+        if (lfp_header(found)) {
+            lfp_reject(pool, found);
+            continue;
+        }
+        if (cache)
+            lfp_cache_put(cache, &found, 1);
+        else
+            *object = found;
+        got++;
     }
-    if (first == objects + count)
-        return result;
-    if (!cache)
-        *object = *first;
-    else if (first < end)
-        lfp_cache_put(cache, first, (size_t)(end - first));
     return LFPOOL_OK;
 }
 
@@ -150,7 +185,7 @@ static size_t largest_growth(const lfpool *pool)
 lfpool_result lfp_refill(lfpool *pool, lfp_plain_cache *cache, void **object)
 {
     *object = NULL;
-    size_t refill_size = cache ? lfp_min(lfp_cache_prepare_refill(cache), LARGEST_REFILL) : 0;
+    size_t refill_size = cache ? lfp_cache_prepare_refill(cache) : 0;
     if (!refill_size) {
         cache = NULL;
         refill_size = 1;

@@ -1,6 +1,8 @@
 /* Unclaims the slots of free objects, a group at a time: see spill.h. */
 #include "spill.h"
 
+#include <string.h>
+
 #include "../core/header.h"
 
 /* Two objects are neighbours if they are within this many slots. With 0, a test build takes every
@@ -11,103 +13,137 @@
 
 #define SAMPLES 16
 
-/* The most groups in which slots wait to be unclaimed together. A power of two. */
-#define PENDING_GROUPS 128
+/* In a pool of at most so many groups, a magazine's objects are likely to share some. */
+#ifndef LFP_FEW_GROUPS
+#define LFP_FEW_GROUPS 512
+#endif
 
-/* Unclaiming is a locked instruction, and often a cache miss. So slots are first gathered in a
- * table that is direct-mapped by their group. */
-typedef struct pending {
-    lfpool *pool;
-    size_t mask;   /* one less than the places in use */
-    size_t lowest; /* of the groups that have left the table */
-    uint32_t groups[PENDING_GROUPS];
-    uint64_t bits[PENDING_GROUPS];
-} pending;
+/* How many masks are fetched together. Other cores may hold them. */
+#define BATCH 32
 
-static void begin(pending *table, lfpool *pool, size_t count)
+static LFP_NOINLINE void reject_all(lfpool *pool, lfp_slot_set set)
 {
-    table->pool = pool;
-    table->mask = lfp_min(lfp_power_of_two(count), PENDING_GROUPS) - 1;
-    table->lowest = LFP_NO_SLOT;
-    for (size_t place = 0; place <= table->mask; place++) {
-        table->groups[place] = (uint32_t)place;
-        table->bits[place] = 0;
-    }
+    for (; set.bits; set.bits &= set.bits - 1)
+        lfp_reject(pool, lfp_object_at(&pool->slots, lfp_lowest_slot(set)));
 }
 
-static LFP_NOINLINE void reject_all(lfpool *pool, size_t first, uint64_t bits)
+static inline void unclaim(lfpool *pool, lfp_slot_set set)
 {
-    const lfp_slots *slots = &pool->slots;
-    for (; bits; bits &= bits - 1)
-        lfp_reject(pool, lfp_object_at(slots, lfp_slot_at(slots, first + lfp_lowest_bit(bits))));
-}
-
-static inline void unclaim_place(pending *table, size_t place)
-{
-    uint64_t bits = table->bits[place];
-    if (!bits)
-        return;
-    const lfp_slots *slots = &table->pool->slots;
-    size_t first = (size_t)table->groups[place] * LFP_GROUP;
-    /* Blocks that share a group share its masks. Release: pairs with the acquire in lfp_claim(). */
-    uint64_t was =
-        LFPOOL_RMW(fetch_and, lfp_claimed_mask(slots, lfp_slot_at(slots, first)), ~bits, release);
+    /* Release: pairs with the acquire in lfp_claim(). */
+    set.bits &=
+        ~LFPOOL_RMW(fetch_and, lfp_claimed_mask(&pool->slots, set.start), ~set.bits, release);
     /* A slot that is unclaimed already was released twice at once. */
-    if (LFPOOL_UNLIKELY(bits & ~was))
-        reject_all(table->pool, first, bits & ~was);
-    table->lowest = lfp_min(table->lowest, first);
-    table->bits[place] = 0;
-}
-
-static void add(pending *table, void *const *objects, size_t count)
-{
-    const lfp_slots *slots = &table->pool->slots;
-    for (size_t i = 0; i < count; i++) {
-        lfp_slot slot = lfp_slots_find(slots, objects[i]);
-        LFP_ASSERT(slot.block);
-        lfp_set_header(objects[i], 0);
-        size_t group = slot.number / LFP_GROUP, place = group & table->mask;
-        if (table->groups[place] != group) {
-            unclaim_place(table, place);
-            table->groups[place] = (uint32_t)group;
-        }
-        table->bits[place] |= lfp_bit(slot.number);
-    }
-}
-
-static void finish(pending *table)
-{
-    for (size_t place = 0; place <= table->mask; place++)
-        unclaim_place(table, place);
-    if (table->lowest != LFP_NO_SLOT)
-        lfp_slots_rewind(&table->pool->slots, table->lowest);
+    if (LFPOOL_UNLIKELY(set.bits))
+        reject_all(pool, set);
 }
 
 void lfp_spill(lfpool *pool, void *const *objects, size_t count)
 {
-    pending table;
-    begin(&table, pool, count);
-    add(&table, objects, count);
-    finish(&table);
+    size_t lowest = LFP_NO_SLOT;
+    for (size_t i = 0; i < count; i++) {
+        lfp_slot slot = lfp_slots_find(&pool->slots, objects[i]);
+        LFP_ASSERT(slot.block);
+        lfp_set_header(objects[i], 0);
+        unclaim(pool, lfp_only(slot));
+        lowest = lfp_min(lowest, slot.number);
+    }
+    lfp_slots_rewind(&pool->slots, lowest);
 }
 
-void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine)
+void lfp_spill_stolen(lfpool *pool, lfp_magazine *magazine)
 {
     void *objects[LFP_MOST_POPPED];
     /* No more than it has now, as its holder may keep pushing. */
-    size_t left = lfp_magazine_count(magazine);
+    for (size_t left = lfp_magazine_count(magazine), count; left; left -= count) {
+        count = lfp_magazine_steal(magazine, pool, objects, pool->is_capped ? 1 : left);
+        if (!count)
+            return;
+        lfp_spill(pool, objects, count);
+    }
+}
+
+/* Entries that have been popped. It has copies of what each step needs, which stay in registers. */
+typedef struct popped {
+    uint64_t next, end;
+    lfpool *pool;
+    const lfp_heap *heap;
+    lfp_layout layout;
+} popped;
+
+/* Zeroes the header of the next object, and gives its slot. False if the object lacks its stamp. */
+LFPOOL_FORCE_INLINE bool free_next(popped *from, lfp_slot *slot)
+{
+    uint64_t entry = from->next;
+    from->next += sizeof(lfpool_entry);
+    /* Relaxed: the control word has ordered it. */
+    void *object = LFPOOL_LOAD(lfpool_entry_at(entry), relaxed);
+    if (LFPOOL_UNLIKELY(lfp_header(object) != entry)) {
+        lfp_reject(from->pool, object);
+        return false;
+    }
+    lfp_set_header(object, 0);
+    /* A search of the blocks would end at an unpredictable branch. */
+    const lfp_block *block = lfp_heap_find(from->heap, object);
+    if (LFPOOL_UNLIKELY(!block))
+        block = lfp_slots_find(&from->pool->slots, object).block;
+    *slot =
+        (lfp_slot){block, lfp_divide_by_stride(&from->layout, (uintptr_t)object - block->objects)};
+    return true;
+}
+
+/* Returns the lowest slot or one below it, as does the next. */
+LFPOOL_FORCE_INLINE size_t unclaim_by_group(popped from, size_t groups)
+{
+    uint64_t freed[LFP_FEW_GROUPS + 1];
+    memset(freed, 0, groups * sizeof *freed);
+    for (lfp_slot slot; from.next < from.end;)
+        if (free_next(&from, &slot))
+            freed[slot.number / LFP_GROUP] |= lfp_bit(slot.number);
+
+    size_t lowest = LFP_NO_SLOT;
+    for (size_t group = groups; group--;) {
+        if (freed[group]) {
+            lowest = group * LFP_GROUP;
+            unclaim(from.pool,
+                    (lfp_slot_set){lfp_slot_at(&from.pool->slots, lowest), freed[group]});
+        }
+    }
+    return lowest;
+}
+
+LFPOOL_FORCE_INLINE size_t unclaim_singly(popped from)
+{
+    size_t lowest = LFP_NO_SLOT;
+    while (from.next < from.end) {
+        lfp_slot batch[BATCH], *end = batch;
+        while (from.next < from.end && end < batch + BATCH)
+            if (free_next(&from, end))
+                lfp_prefetch(lfp_claimed_mask(&from.pool->slots, *end++));
+        for (const lfp_slot *slot = batch; slot < end; slot++) {
+            unclaim(from.pool, lfp_only(*slot));
+            lowest = lfp_min(lowest, slot->number);
+        }
+    }
+    return lowest;
+}
+
+void lfp_spill_held(lfpool *pool, lfp_magazine *magazine)
+{
     /* One at a time under a cap, as they are out of other threads' reach on the way. */
     if (pool->is_capped) {
-        for (; left && lfp_magazine_steal(magazine, pool, objects, 1); left--)
-            lfp_spill(pool, objects, 1);
+        lfp_spill_stolen(pool, magazine);
         return;
     }
-    pending table;
-    begin(&table, pool, left);
-    for (size_t count; left && (count = lfp_magazine_steal(magazine, pool, objects, left));
-         left -= count)
-        add(&table, objects, count);
-    finish(&table);
+    size_t count = lfp_magazine_pop_all(magazine);
+    if (!count)
+        return;
+    lfp_slots *slots = &pool->slots;
+    LFP_ASSERT(!slots->is_in_buffer); /* which needs a cap */
+    popped from = {lfp_magazine_entry(magazine, 0), lfp_magazine_entry(magazine, count), pool,
+                   slots->heap, slots->layout};
+    size_t groups = (lfp_slots_count(slots) + LFP_GROUP - 1) / LFP_GROUP;
+    lfp_slots_rewind(slots, groups <= LFP_FEW_GROUPS ? unclaim_by_group(from, groups)
+                                                     : unclaim_singly(from));
 }
 
 bool lfp_is_scattered(const lfpool *pool, const lfp_magazine *magazine)

@@ -7,8 +7,10 @@
 /* For objects that are in no magazine. */
 void lfp_spill(lfpool *pool, void *const *objects, size_t count);
 
-/* Spills every object of a shared magazine, which the caller need not hold. */
-void lfp_spill_magazine(lfpool *pool, lfp_magazine *magazine);
+/* Each spills every object of a shared magazine: the first for its holder, the second for a thief.
+ */
+void lfp_spill_held(lfpool *pool, lfp_magazine *magazine);
+void lfp_spill_stolen(lfpool *pool, lfp_magazine *magazine);
 
 /* Whether the objects of a shared magazine that the caller holds are far from their neighbours in
  * it, as a few samples suggest. */

@@ -83,7 +83,7 @@ void lfp_steal_all(lfpool *pool)
         size_t count = 0;
         while (left && count < sizeof begun / sizeof *begun) {
             lfp_magazine *magazine = lfp_depot_magazine(depot, --left);
-            lfp_spill_magazine(pool, magazine);
+            lfp_spill_stolen(pool, magazine);
             begun[count] = lfp_magazine_begin_revoke(magazine);
             count += begun[count].user != NULL;
         }
@@ -92,7 +92,7 @@ void lfp_steal_all(lfpool *pool)
             return;
         for (size_t i = 0; i < count; i++) {
             lfp_magazine_finish_revoke(begun[i]);
-            lfp_spill_magazine(pool, begun[i].magazine);
+            lfp_spill_stolen(pool, begun[i].magazine);
         }
     }
 }
