@@ -80,3 +80,50 @@ TEST(few_objects_are_reused_newest_first_even_in_an_aged_pool)
         REQUIRE(route_acquire(route) == released[i]);
     lfpool_destroy(route.pool);
 }
+
+enum { THREADS = 3, SHARE = 20000 };
+
+static void age_or_trim(size_t index, void *pool)
+{
+    void **objects = scratch(SHARE, sizeof *objects);
+    for (size_t round = 0; round < 4; round++) {
+        rendezvous();
+        if (index == round)
+            lfpool_trim(pool);
+        for (size_t i = 0; i < SHARE; i++)
+            *(void ***)(objects[i] = take_one(pool)) = &objects[i];
+        for (size_t i = 0; i < SHARE; i++)
+            REQUIRE(*(void ***)objects[i] == &objects[i]);
+        shuffle(objects, SHARE);
+        give(pool, objects, SHARE);
+    }
+}
+
+TEST_EACH(threads_that_spill_beside_trim_never_share_or_lose_an_object, 2)
+{
+    /* Room for what trim may keep out of reach. */
+    lfpool *pool = make_pool(CONFIG(.object_size = SIZE, .max_objects = _i ? 4 * SHARE : 0));
+    run_threads(THREADS, age_or_trim, pool);
+    require_no_slot_lost(pool);
+    REQUIRE_EQ(lfpool_destroy(pool), 0);
+}
+
+TEST(spilled_object_whose_header_is_overwritten_is_reported_and_never_reused)
+{
+    enum { COUNT = 5000 };
+    struct hook_counts counts = {0};
+    lfpool *pool = make_pool(counting_misuse(CONFIG(.object_size = SIZE), &counts));
+    void **objects = take(pool, COUNT);
+    shuffle(objects, COUNT);
+    give(pool, objects, COUNT);
+    /* The first is among the unclaimed slots by now, and the last is still in the cache. */
+    void *damaged[] = {objects[0], objects[COUNT - 1]};
+    for (size_t i = 0; i < COUNT_OF(damaged); i++)
+        *lfpool_header_of(damaged[i]) = UINT64_MAX;
+    for (size_t i = 0; i < (size_t)2 * COUNT; i++) {
+        void *object = take_one(pool);
+        REQUIRE(object != damaged[0] && object != damaged[1]);
+    }
+    REQUIRE(counts.misuses == 2 && counts.last_why == LFPOOL_DAMAGED);
+    lfpool_destroy(pool);
+}

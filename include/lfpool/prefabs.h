@@ -64,11 +64,12 @@ LFPOOL_FORCE_INLINE lfpool_result lfpool_despawn_body(lfpool_prefabs *prefabs, v
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
     if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
-        uint64_t prefab = lfpool_read_header(object) % LFPOOL_PREFABS_IN_KEY, key;
+        uint64_t header = lfpool_read_header(object), prefab = header % LFPOOL_PREFABS_IN_KEY, key;
         lfpool_cache_head *cache = LFPOOL_LIKELY(prefab < head->count)
                                        ? lfpool_look_up(head->pools[prefab], &key)
                                        : LFPOOL_NULL;
-        if (LFPOOL_LIKELY(cache && lfpool_release_by_header(cache, key, object)))
+        if (LFPOOL_LIKELY(cache && cache->release_map) &&
+            lfpool_push_if_live(cache, key, header, object))
             return LFPOOL_OK;
     }
     return lfpool_detail_despawn(prefabs, object);

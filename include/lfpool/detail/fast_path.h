@@ -245,21 +245,23 @@ LFPOOL_FORCE_INLINE void lfpool_push(lfpool_cache_head *cache, void *object)
     lfpool_announce_push(cache, pushed + sizeof(lfpool_entry), entry);
 }
 
-/* For a cache with a `release_map`, and an object that has a word before it. False if the object
+/* For a cache with a `release_map`, and an object whose header has been read. False if the object
  * needs the slow path, here and in the next two. Nothing has changed then. */
-LFPOOL_FORCE_INLINE bool lfpool_push_if_live(lfpool_cache_head *cache, uint64_t key, void *object)
+LFPOOL_FORCE_INLINE bool lfpool_push_if_live(lfpool_cache_head *cache, uint64_t key,
+                                             uint64_t header, void *object)
 {
-    if (LFPOOL_UNLIKELY(lfpool_read_header(object) != key))
+    if (LFPOOL_UNLIKELY(header != key))
         return false;
     lfpool_push(cache, object);
     return true;
 }
 
-/* Releases an object that the caller knows to have such a word. */
+/* Releases an object that the caller knows to have a word before it. */
 LFPOOL_FORCE_INLINE bool lfpool_release_by_header(lfpool_cache_head *cache, uint64_t key,
                                                   void *object)
 {
-    return LFPOOL_LIKELY(cache->release_map) && lfpool_push_if_live(cache, key, object);
+    return LFPOOL_LIKELY(cache->release_map) &&
+           lfpool_push_if_live(cache, key, lfpool_read_header(object), object);
 }
 
 /* The same for any address. */
@@ -268,7 +270,7 @@ LFPOOL_FORCE_INLINE bool lfpool_try_release(lfpool_cache_head *cache, uint64_t k
     const lfpool_atomic_address *map = cache->release_map;
     if (LFPOOL_UNLIKELY(!map || !lfpool_has_header(cache, map, object)))
         return false;
-    return lfpool_push_if_live(cache, key, object);
+    return lfpool_push_if_live(cache, key, lfpool_read_header(object), object);
 }
 
 /* A release from a pool with a reset hook has two steps, and the caller runs the hook in between.
