@@ -208,7 +208,8 @@ void lfp_note_taken(lfpool *pool, uint64_t more)
     taken += LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
     /* It is negative while a release is counted and its acquire is not yet seen. */
     if ((int64_t)taken > 0)
-        lfp_raise(&pool->peak, (size_t)taken);
+        lfp_raise(&pool->peak,
+                  (size_t)(taken < pool->slots.layout.limit ? taken : pool->slots.layout.limit));
 }
 
 /* The fast path only moves objects between the user and the cache, so it leaves their sum alone. */
@@ -218,9 +219,14 @@ static void count_taken(lfp_plain_cache *cache)
     uint64_t taken = LFPOOL_LOAD(&cache->balance, relaxed) +
                      (loaded ? lfp_magazine_count(loaded) : 0) +
                      (spare ? lfp_magazine_count(spare) : 0);
-    if (taken != cache->taken)
-        lfp_note_taken(cache->base.pool, taken - cache->taken);
+    /* A peak at the cap is final, and thieves would otherwise write the sum at every call. */
+    if (taken == cache->taken || cache->is_peak_final)
+        return;
+    lfpool *pool = cache->base.pool;
+    lfp_note_taken(pool, taken - cache->taken);
     cache->taken = taken;
+    cache->is_peak_final =
+        pool->is_capped && LFPOOL_LOAD(&pool->peak, relaxed) == pool->slots.layout.limit;
 }
 
 void lfp_cache_resume(lfp_plain_cache *cache)

@@ -42,6 +42,7 @@ typedef struct lfp_plain_cache {
     size_t victim;          /* see lfp_steal() */
     uint32_t back_off;      /* calls to go before the next private spell */
     bool is_spilling;       /* it has spilled a surplus since its last acquire */
+    bool is_peak_final;     /* the pool's peak has reached its cap */
     bool has_swapped;       /* its last acquire to empty a magazine found objects in the spare */
 } lfp_plain_cache;
 

@@ -86,6 +86,7 @@ LFPOOL_FORCE_INLINE bool free_next(popped *from, lfp_slot *slot)
     const lfp_block *block = lfp_heap_find(from->heap, object);
     if (LFPOOL_UNLIKELY(!block))
         block = lfp_slots_find(&from->pool->slots, object).block;
+    LFP_ASSERT(block);
     *slot =
         (lfp_slot){block, lfp_divide_by_stride(&from->layout, (uintptr_t)object - block->objects)};
     return true;
