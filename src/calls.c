@@ -1,10 +1,7 @@
-/* The calls that both kinds of pool share, each passed on to the pool's own kind. */
+/* The calls that every pool has, each passed on to the pool's own kind. */
 #include <lfpool/iterate.h>
 
 #include "core/caches.h"
-#include "core/parts.h"
-#include "entity/entity.h"
-#include "entity/shares.h"
 #include "plain/plain.h"
 
 /* ---- Acquire and release ---- */
@@ -15,39 +12,22 @@ static inline lfp_caller caller_at(lfpool_cache_head *head, lfpool *pool)
     return (lfp_caller){pool ? pool : lfp_cache_of(head)->pool, lfp_cache_of(head)};
 }
 
-/* The cache's own flag is on a line that the caller has just read. */
-static inline bool calls_entities(lfp_caller caller)
-{
-    return LFPOOL_LIKELY(caller.cache) ? caller.cache->is_entities : lfp_is_entities(caller.pool);
-}
-
 LFP_NOINLINE void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool)
 {
     lfp_caller caller = caller_at(cache, pool);
-    return calls_entities(caller) ? lfp_entity_acquire(caller) : lfp_plain_acquire(caller);
+    return caller.pool->kind->acquire(caller);
 }
 
 LFP_NOINLINE lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,
                                                  lfpool *pool)
 {
     lfp_caller caller = caller_at(cache, pool);
-    return calls_entities(caller) ? lfp_entity_release(caller.pool, object)
-                                  : lfp_plain_release(caller, object);
-}
-
-void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t parts, size_t *first_free)
-{
-    if (!lfp_is_entities(pool))
-        return lfpool_acquire(pool);
-    return lfp_entity_acquire_in(lfp_calling_thread(pool), part, parts, first_free);
+    return caller.pool->kind->release(caller, object);
 }
 
 static lfpool_result acquire_batch(lfp_caller caller, void **out, size_t count)
 {
-    if (count == 0)
-        return LFPOOL_OK;
-    return calls_entities(caller) ? lfp_entity_acquire_n(caller, out, count)
-                                  : lfp_plain_acquire_n(caller, out, count);
+    return count ? caller.pool->kind->acquire_n(caller, out, count) : LFPOOL_OK;
 }
 
 lfpool_result lfpool_acquire_n(lfpool *pool, void **out, size_t count)
@@ -99,73 +79,84 @@ lfpool_result lfpool_cache_release_n(lfpool_cache *cache, void *const *objects, 
     return done == count ? LFPOOL_OK : release_rest(cache, objects + done, count - done, NULL);
 }
 
-size_t lfpool_advance(lfpool *pool, uint64_t ticks)
-{
-    return lfp_is_entities(pool) ? lfp_entity_advance(&pool, 1, ticks) : 0;
-}
-
 /* ---- Explicit caches ---- */
 
 lfpool_cache *lfpool_cache_create(lfpool *pool)
 {
     lfpool_cache *cache = lfp_create_explicit_cache(pool);
     /* Now, so that its first acquire need not call the system. */
-    if (cache && !cache->is_entities)
-        lfp_cache_enter((lfp_caller){pool, cache});
+    if (cache)
+        pool->kind->open_cache((lfp_caller){pool, cache});
     return cache;
 }
 
 void lfpool_cache_destroy(lfpool_cache *cache)
 {
     if (cache)
-        lfp_destroy_explicit_cache(cache,
-                                   cache->is_entities ? lfp_entity_cache_flush : lfp_cache_flush);
+        lfp_destroy_explicit_cache(cache);
 }
 
-/* ---- Iteration ---- */
+/* ---- Cursors ---- */
+
+bool lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
+                                lfpool_stretch *found)
+{
+    return part < parts && pool->kind->find_stretch(pool, part, parts, from, found);
+}
 
 size_t lfpool_detail_stride(const lfpool *pool)
 {
-    return pool->slots.layout.stride;
+    return lfp_round_up(pool->config.object_size, pool->slots.layout.alignment);
 }
 
-size_t lfpool_detail_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
-                                  size_t range_end, lfpool_stretch *found)
+/* The first retired row of a stretch from its next on, or `end` if there is none before that. */
+static size_t first_retired(const lfpool_stretch *stretch, size_t end)
 {
-    bool is_entities = lfp_is_entities(pool);
-    size_t end = lfp_slots_count(&pool->slots);
-    if (is_entities)
-        end = lfp_min(end, lfp_visible_end(pool));
-    if (is_entities && from == 0) {
-        lfp_entity_prefetch_spans(pool, end);
-        /* Decided once, so that a cursor which outlasts an advance keeps to its own slots. */
-        if (parts > 1 && !lfp_has_stripes(pool)) {
-            lfp_range range = lfp_range_of_part(pool, part, parts, end);
-            from = range.first;
-            end = range_end = range.end;
-        }
+    size_t row = stretch->row;
+    for (; row < end; row = lfp_round_down(row, LFP_GROUP) + LFP_GROUP) {
+        /* Relaxed: see lfpool_stretch_next(). */
+        uint64_t retired =
+            LFPOOL_LOAD(lfpool_mask_word(stretch->retired, row), relaxed) >> row % LFP_GROUP;
+        if (retired)
+            return lfp_min(row + lfp_lowest_bit(retired), end);
     }
-    *found = (lfpool_stretch){.end = LFP_NO_SLOT};
-    /* No other part has slots within the range, so it is searched as a whole pool would be. */
-    if (range_end) {
-        end = range_end;
-        part = 0;
-        parts = 1;
-    }
-    for (lfp_range stripe; (stripe = lfp_next_stripe(part, parts, from, end)).first < end;
-         from = stripe.end)
-        if (is_entities ? lfp_entity_find_stretch(pool, stripe, found)
-                        : lfp_plain_find_stretch(pool, stripe, found))
-            break;
-    return range_end;
+    return end;
+}
+
+/* The row at which the run ends that began with `first`, in the row before the stretch's next. */
+static size_t end_of_run(const lfpool_cursor *cursor, char *first)
+{
+    const lfpool_stretch *stretch = &cursor->stretch;
+    size_t row = stretch->row, end = row + lfp_min(stretch->end - row, LFPOOL_MAX_RUN - 1);
+    if (stretch->key == LFPOOL_HOLDS_OBJECTS)
+        return first_retired(stretch, end);
+    size_t stride = lfpool_detail_stride(cursor->pool);
+    while (stretch->key == LFPOOL_HOLDS_POINTERS && row < end &&
+           LFPOOL_LOAD((lfpool_entry *)lfpool_element(stretch->array, row), relaxed) ==
+               (first += stride))
+        row++;
+    return first_retired(stretch, row);
 }
 
 void *lfpool_next_run(lfpool_cursor *cursor, size_t *count)
 {
-    const lfpool *pool = cursor->pool;
     void *first = lfpool_next(cursor);
-    *count = first != NULL;
-    if (first && lfp_is_entities(pool) && pool->slots.layout.is_adjacent)
-        *count = lfp_entity_take_run(pool, &cursor->stretch);
+    size_t end = first ? end_of_run(cursor, first) : cursor->stretch.row;
+    *count = (first != NULL) + end - cursor->stretch.row;
+    cursor->stretch.row = end;
     return first;
+}
+
+void *lfpool_acquire_run(lfpool_cursor *cursor, size_t wanted, size_t *count)
+{
+    *count = 0;
+    return wanted ? cursor->pool->kind->acquire_run(cursor->pool, cursor->part, cursor->parts,
+                                                    lfp_min(wanted, LFPOOL_MAX_RUN), count)
+                  : NULL;
+}
+
+size_t lfpool_room(const lfpool_cursor *cursor)
+{
+    const lfpool *pool = cursor->pool;
+    return pool->is_capped ? pool->kind->room(pool, cursor->part, cursor->parts) : SIZE_MAX;
 }

@@ -2,13 +2,7 @@
 #ifndef LFP_LIFECYCLE_H
 #define LFP_LIFECYCLE_H
 
-#include "core/base.h"
-
-/* A pool's place in its set. Zeros are a pool that stands alone. */
-typedef struct lfp_membership {
-    uint32_t prefab, prefab_bits;
-    atomic_bool *breaks_routing; /* see lfp_entity_pool */
-} lfp_membership;
+#include "core/kind.h"
 
 lfpool_result lfp_create(const lfpool_config *config, lfp_membership membership, lfpool **out);
 

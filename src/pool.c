@@ -1,142 +1,126 @@
-/* The life of a pool of either kind: create, reserve, clear, trim and destroy. */
+/* The life of a pool: create, which picks its kind, and then reserve, clear, trim and destroy. */
 #include <lfpool/budget.h>
 #include <string.h>
 
 #include "core/caches.h"
-#include "core/clearing.h"
-#include "core/growth.h"
-#include "core/header.h"
 #include "core/trim.h"
 #include "entity/entity.h"
 #include "lifecycle.h"
-#include "os/os.h"
 #include "os/sanitizers.h"
 #include "plain/plain.h"
-#include "plain/steal.h"
 
 /* ---- Create ---- */
 
-/* A caller's buffer holds the one block, and then a plain pool's magazines, from a cache line on.
- */
-static uint64_t bytes_in_buffer(const lfp_layout *layout)
+typedef struct pool_plan {
+    const lfp_kind *kind;
+    lfp_layout layout;
+    size_t buffer_size; /* without the slack for aligning it */
+} pool_plan;
+
+static lfpool_result check_plain_config(const lfpool_config *config)
 {
-    return lfp_block_size(layout, (lfp_range){0, layout->limit}) +
-           (layout->is_entities ? 0 : lfp_depot_buffer_size(layout));
+    return config->keep_newest    ? LFPOOL_KEEP_NEWEST_WITHOUT_ENTITIES
+           : config->seed         ? LFPOOL_SEED_WITHOUT_ENTITIES
+           : config->version      ? LFPOOL_VERSION_WITHOUT_ENTITIES
+           : config->migrate      ? LFPOOL_MIGRATE_WITHOUT_ENTITIES
+           : config->parallel_for ? LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES
+                                  : LFPOOL_OK;
 }
 
-static lfpool_result plan_pool(const lfpool_config *config, uint32_t prefab_bits, bool is_in_buffer,
-                               lfp_layout *layout)
+static lfpool_result plan_pool(const lfpool_config *config, lfp_membership membership,
+                               bool is_in_buffer, pool_plan *plan)
 {
-    size_t most_slots =
-        lfp_asks_for_entities(config) ? lfp_slots_in_format(prefab_bits) : LFP_TABLE_LIMIT;
-    lfpool_result result = lfp_layout_plan(config, most_slots, is_in_buffer, layout);
-    if (result == LFPOOL_OK && is_in_buffer && bytes_in_buffer(layout) > PTRDIFF_MAX - LFP_LINE)
-        return LFPOOL_TOO_MANY_OBJECTS;
-    return result;
-}
+    if (!config->packed && (config->columns || config->column_count))
+        return LFPOOL_COLUMNS_WITHOUT_PACKED;
+    bool has_entities = config->entities || config->lifetime || config->expire || config->packed;
+    plan->kind = has_entities ? &lfp_entity_kind : &lfp_plain_kind;
+    lfpool_result result = has_entities ? LFPOOL_OK : check_plain_config(config);
+    if (result == LFPOOL_OK)
+        result = plan->kind->plan(config, membership, is_in_buffer, &plan->layout);
+    if (result != LFPOOL_OK)
+        return result;
 
-static size_t buffer_size(const lfp_layout *layout)
-{
-    return (size_t)bytes_in_buffer(layout) + LFP_LINE - 1;
+    uint64_t bytes = is_in_buffer ? plan->kind->buffer_size(config, &plan->layout) : 0;
+    plan->buffer_size = (size_t)bytes;
+    return bytes > PTRDIFF_MAX - LFP_LINE ? LFPOOL_TOO_MANY_OBJECTS : LFPOOL_OK;
 }
 
 size_t lfpool_memory_size(const lfpool_config *config)
 {
-    lfp_layout layout;
-    return config && plan_pool(config, 0, true, &layout) == LFPOOL_OK ? buffer_size(&layout) : 0;
-}
-
-/* Different for every pool. The mixing is SplitMix64's. */
-static uint64_t random_word(void)
-{
-    /* Relaxed: it only has to differ. */
-    static lfpool_word count;
-    uint64_t word =
-        lfp_os_entropy() + LFPOOL_RMW(fetch_add, &count, UINT64_C(0x9e3779b97f4a7c15), relaxed);
-    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
-    return word ^ word >> 31;
+    pool_plan plan;
+    if (!config || plan_pool(config, (lfp_membership){0}, true, &plan) != LFPOOL_OK)
+        return 0;
+    return plan.buffer_size + LFP_LINE - 1;
 }
 
 /* One allocation holds the pool, and its copies of the prototype and the name. */
-static lfpool *allocate_pool(const lfpool_config *config, const lfp_layout *layout, lfp_heap *heap)
+static lfpool *allocate_pool(const lfpool_config *config, const lfp_kind *kind, lfp_heap *heap)
 {
     const char *name = config->name ? config->name : "";
-    size_t kind_size = layout->is_entities ? sizeof(lfp_entity_pool) : sizeof(lfp_plain_pool);
     size_t prototype_size = config->prototype ? config->object_size : 0,
            name_size = strlen(name) + 1;
-    size_t size = kind_size + prototype_size + name_size;
+    size_t size = kind->size + prototype_size + name_size;
     lfpool *pool = lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, size);
     if (!pool)
         return NULL;
 
-    char *copies = (char *)pool + kind_size;
+    char *copies = (char *)pool + kind->size;
+    pool->kind = kind;
     pool->size = size;
     pool->config = *config;
+    pool->config.entities = kind == &lfp_entity_kind;
     if (config->prototype)
         pool->config.prototype = memcpy(copies, config->prototype, prototype_size);
     pool->config.name = memcpy(copies + prototype_size, name, name_size);
-    pool->is_capped = config->max_objects && config->max_objects == layout->limit;
+    pool->is_named = config->name != NULL;
     pool->is_watched = lfp_annotate_is_watched();
     pool->must_reveal = lfp_annotate_needs_reveal();
     return pool;
 }
 
-static void init_pool(lfpool *pool, const lfp_layout *layout, lfp_heap *heap,
-                      lfp_membership membership)
+static bool init_pool(lfpool *pool, const lfpool_config *config, const pool_plan *plan,
+                      lfp_heap *heap, lfp_membership membership)
 {
-    char *buffer = pool->config.memory;
+    char *buffer = config->memory;
     if (buffer) {
         buffer += (0 - (uintptr_t)buffer) % LFP_LINE;
-        memset(buffer, 0, (size_t)bytes_in_buffer(layout));
+        memset(buffer, 0, plan->buffer_size);
     }
     lfp_init_buckets(pool);
-    lfp_slots_init(&pool->slots, membership.prefab, layout, heap, buffer);
+    lfp_slots_init(&pool->slots, membership.prefab, &plan->layout, heap);
     pool->key = lfpool_make_key(pool, membership.prefab);
-
-    if (layout->is_entities) {
-        uint32_t random = (uint32_t)random_word();
-        lfp_entity_pool *entities = lfp_entities(pool);
-        entities->format = (lfp_handle_format){random, membership.prefab, membership.prefab_bits};
-        entities->breaks_routing = membership.breaks_routing;
-        entities->limit = layout->limit;
-        LFPOOL_STORE(&entities->epoch, LFP_FIRST_EPOCH, relaxed);
-    } else {
-        pool->has_fast_path = !pool->is_capped || lfp_os_barrier_prepare();
-        char *magazines =
-            buffer ? buffer + lfp_block_size(layout, (lfp_range){0, layout->limit}) : NULL;
-        lfp_depot_init(&lfp_plain(pool)->depot, layout, heap, magazines);
-    }
+    pool->is_capped = config->max_objects && config->max_objects <= plan->layout.limit;
+    return pool->kind->init(pool, config, membership, buffer) &&
+           pool->kind->reserve(pool, plan->layout.initial_objects) == LFPOOL_OK;
 }
 
 lfpool_result lfp_create(const lfpool_config *config, lfp_membership membership, lfpool **out)
 {
-    lfp_layout layout;
-    lfpool_result result =
-        plan_pool(config, membership.prefab_bits, config->memory != NULL, &layout);
+    pool_plan plan;
+    lfpool_result result = plan_pool(config, membership, config->memory != NULL, &plan);
     if (result != LFPOOL_OK)
         return result;
     if (!config->memory && config->memory_size)
         return LFPOOL_SIZE_WITHOUT_MEMORY;
-    if (config->memory && config->memory_size < buffer_size(&layout))
+    if (config->memory && config->memory_size < plan.buffer_size + LFP_LINE - 1)
         return LFPOOL_MEMORY_TOO_SMALL;
 
     lfp_heap *heap;
     lfp_threads *threads = lfp_threads_join(&heap);
     if (!threads)
         return LFPOOL_NO_MEMORY;
-    lfpool *pool = allocate_pool(config, &layout, heap);
+    lfpool *pool = allocate_pool(config, plan.kind, heap);
     if (!pool) {
         lfp_threads_leave(threads);
         return LFPOOL_NO_MEMORY;
     }
     pool->threads = threads;
-    init_pool(pool, &layout, heap, membership);
-
-    if (lfp_reserve(pool, layout.initial_objects) != LFPOOL_OK) {
+    if (!init_pool(pool, config, &plan, heap, membership)) {
         lfpool_destroy(pool);
         return LFPOOL_NO_MEMORY;
     }
+    /* Relaxed: the user publishes the pool. */
+    LFPOOL_STORE(&pool->growths, 0, relaxed);
     *out = pool;
     return LFPOOL_OK;
 }
@@ -154,52 +138,32 @@ lfpool_result lfpool_reserve(lfpool *pool, size_t total)
 {
     if (pool->config.max_objects && total > pool->config.max_objects)
         return LFPOOL_EXHAUSTED;
-    if (lfp_is_closed(pool))
-        return LFPOOL_NO_MEMORY;
-    size_t before = lfp_total(pool);
-    lfpool_result result = lfp_reserve(pool, total);
-    lfp_add_shared(&pool->growths, before < total && lfp_total(pool) > before);
-    if (!lfp_is_entities(pool))
-        lfp_depot_provide(&lfp_plain(pool)->depot, lfp_total(pool), 0);
-    lfp_slots_drop_hints(&pool->slots);
-    return result;
+    return lfp_state_of(pool) == LFP_DESTROYING ? LFPOOL_NO_MEMORY
+                                                : pool->kind->reserve(pool, total);
 }
 
-static size_t begin_clear(lfpool *pool)
+static void set_state(lfpool *pool, lfp_state state)
 {
-    return lfp_is_entities(pool) ? lfp_entity_begin_clear(pool) : lfp_plain_begin_clear(pool);
+    /* Relaxed: see lfp_state_of(). */
+    LFPOOL_STORE(&pool->state, state, relaxed);
 }
 
 size_t lfpool_clear(lfpool *pool)
 {
-    if (lfp_is_closed(pool))
+    if (lfp_state_of(pool) == LFP_DESTROYING)
         return 0;
-    size_t retired = lfp_is_entities(pool) ? (size_t)lfp_entity_retired(pool) : 0;
-    size_t live = begin_clear(pool);
-    lfp_run_clear(pool, lfp_is_entities(pool) ? lfp_entity_finish_clear : lfp_plain_finish_clear);
+    size_t retired = (size_t)lfp_sum_counts(pool).retired;
+    set_state(pool, LFP_CLEARING);
+    size_t live = pool->kind->end_all(pool);
+    pool->kind->reset_all(pool);
+    pool->kind->free_all(pool);
+    set_state(pool, LFP_IN_USE);
     return retired + live;
-}
-
-static size_t trim_pool(lfpool *pool)
-{
-    if (lfp_is_entities(pool))
-        return lfp_trim_slots(pool);
-    lfp_reap(pool, lfp_cache_flush);
-    lfp_steal_all(pool);
-    /* So that growth fills the holes that this makes. Relaxed: a hint. */
-    LFPOOL_STORE(&pool->slots.frontier, 0, relaxed);
-    return lfp_trim_slots(pool) + lfp_depot_trim(&lfp_plain(pool)->depot);
 }
 
 size_t lfpool_trim(lfpool *pool)
 {
-    if (pool->config.memory)
-        return 0;
-    /* It does nothing during a restore. Acquire and release: they pair with those there. */
-    size_t bytes = LFPOOL_RMW(fetch_add, &pool->trims, 1, acquire) >= 0 ? trim_pool(pool) : 0;
-    lfp_slots_drop_hints(&pool->slots);
-    LFPOOL_RMW(fetch_sub, &pool->trims, 1, release);
-    return bytes;
+    return pool->config.memory ? 0 : pool->kind->trim(pool);
 }
 
 /* ---- Destroy ---- */
@@ -209,8 +173,7 @@ static void free_pool(lfpool *pool)
     lfp_threads *threads = pool->threads;
     lfp_heap *heap = pool->slots.heap;
     lfp_free_caches(pool);
-    if (!lfp_is_entities(pool))
-        lfp_depot_destroy(&lfp_plain(pool)->depot);
+    pool->kind->destroy(pool);
     lfp_slots_destroy(&pool->slots);
     lfp_heap_free(heap, LFP_FOR_BOOKKEEPING, pool, pool->size);
     lfp_annotate_give(heap);
@@ -221,15 +184,11 @@ size_t lfp_destroy_together(lfpool *const *pools, size_t count)
 {
     size_t live = 0;
     for (size_t i = 0; i < count; i++) {
-        lfp_close(pools[i]);
-        live += begin_clear(pools[i]);
+        set_state(pools[i], LFP_DESTROYING);
+        live += pools[i]->kind->end_all(pools[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (lfp_is_entities(pools[i]))
-            lfp_entity_reset_retired(pools[i]);
-        else
-            lfp_plain_reset_cleared(pools[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        pools[i]->kind->reset_all(pools[i]);
     /* Backwards, so that destruct can release what construct took from an earlier pool. */
     for (size_t i = count; i--;)
         lfp_destruct_all(pools[i]);
@@ -257,6 +216,5 @@ size_t lfpool_object_size(const lfpool *pool)
 
 bool lfpool_owns(const lfpool *pool, const void *object)
 {
-    lfp_slot slot = lfp_slots_find(&pool->slots, object);
-    return slot.block && lfp_is_built(slot);
+    return pool->kind->owns(pool, object);
 }

@@ -1,5 +1,6 @@
 /* A set of pools, found by index, by name, by an object's address, or by a handle. */
 #include <lfpool/prefabs.h>
+#include <lfpool/snapshot.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "entity/entity.h"
 #include "inspect.h"
 #include "lifecycle.h"
+#include "snapshot/snapshot.h"
 
 typedef struct named_prefab {
     const char *name;
@@ -17,10 +19,8 @@ struct lfpool_prefabs {
     lfpool_prefabs_head head;
     named_prefab *names; /* sorted */
     size_t name_count;
-    lfpool **entity_pools;
-    size_t entity_count;
-    uint32_t prefab_bits;       /* the low bits of a handle, which are its pool's index */
-    atomic_bool breaks_routing; /* a restore has brought in handles with other low bits */
+    lfp_set entities;
+    uint32_t prefab_bits; /* the low bits of a handle, which are its pool's index */
 };
 
 static int compare_names(const void *a, const void *b)
@@ -31,21 +31,21 @@ static int compare_names(const void *a, const void *b)
 static void free_set(lfpool_prefabs *set)
 {
     free(set->names);
-    free(set->entity_pools);
+    free(set->entities.pools);
     free(set->head.pools);
     free(set);
 }
 
 static lfpool_prefabs *allocate_set(size_t count)
 {
-    lfpool_prefabs *set = count <= 1U << LFP_MOST_PREFAB_BITS ? calloc(1, sizeof *set) : NULL;
+    lfpool_prefabs *set = count <= 1U << LFP_MOST_TAG_BITS ? calloc(1, sizeof *set) : NULL;
     if (!set)
         return NULL;
     set->prefab_bits = (uint32_t)lfp_highest_bit(lfp_power_of_two(count));
     set->head.pools = calloc(count + 1, sizeof(lfpool *));
-    set->entity_pools = calloc(count + 1, sizeof(lfpool *));
+    set->entities.pools = calloc(count + 1, sizeof(lfpool *));
     set->names = calloc(count + 1, sizeof *set->names);
-    if (set->head.pools && set->entity_pools && set->names)
+    if (set->head.pools && set->entities.pools && set->names)
         return set;
     free_set(set);
     return NULL;
@@ -68,17 +68,17 @@ static lfpool_result create_pools(lfpool_prefabs *set, const lfpool_config *conf
 {
     lfpool *pool = NULL;
     for (size_t i = 0; i < count; i++) {
-        lfp_membership membership = {(uint32_t)i, set->prefab_bits, &set->breaks_routing};
+        lfp_membership membership = {(uint32_t)i, set->prefab_bits, &set->entities};
         lfpool_result result = lfp_create(&configs[i], membership, &pool);
         if (result != LFPOOL_OK)
             return result;
         set->head.pools[set->head.count++] = pool;
-        if (lfp_is_entities(pool))
-            set->entity_pools[set->entity_count++] = pool;
+        if (pool->config.entities)
+            set->entities.pools[set->entities.count++] = pool;
     }
     for (size_t i = 0; i < set->name_count; i++)
         set->names[i].name = lfpool_name(set->head.pools[set->names[i].index]);
-    if (pool && !pool->is_watched && !set->entity_count)
+    if (pool && !pool->is_watched && !set->entities.count)
         set->head.map = pool->slots.heap->map;
     return LFPOOL_OK;
 }
@@ -136,7 +136,7 @@ lfpool *lfpool_prefabs_pool_of(const lfpool_prefabs *prefabs, const void *object
     if (!prefabs->head.count)
         return NULL;
     lfpool *const *pools = prefabs->head.pools;
-    const lfp_block *block = lfp_heap_find(pools[0]->slots.heap, object);
+    const lfp_block_label *block = lfp_heap_find(pools[0]->slots.heap, object);
     /* Relaxed: it is only a guess, which the set's own pool then confirms. */
     lfpool *pool = block ? lfpool_prefabs_at(prefabs, LFPOOL_LOAD(&block->prefab, relaxed)) : NULL;
     if (pool && lfpool_owns(pool, object))
@@ -159,7 +159,7 @@ lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *object)
 
 static bool resolves_in(const lfpool *pool, lfpool_handle handle)
 {
-    return pool && lfp_is_entities(pool) && lfp_entity_named(pool, handle).generation;
+    return pool && pool->config.entities && lfp_row_named(lfp_entities(pool), handle).block;
 }
 
 /* The pool in which a handle names a live object, or NULL. */
@@ -169,9 +169,10 @@ static lfpool *pool_of_handle(const lfpool_prefabs *set, lfpool_handle handle)
     if (resolves_in(pool, handle))
         return pool;
     /* Relaxed: the user orders a restore before this. */
-    for (size_t i = 0; LFPOOL_LOAD(&set->breaks_routing, relaxed) && i < set->entity_count; i++)
-        if (resolves_in(set->entity_pools[i], handle))
-            return set->entity_pools[i];
+    for (size_t i = 0;
+         LFPOOL_LOAD(&set->entities.has_foreign_tags, relaxed) && i < set->entities.count; i++)
+        if (resolves_in(set->entities.pools[i], handle))
+            return set->entities.pools[i];
     return NULL;
 }
 
@@ -189,7 +190,22 @@ lfpool_result lfpool_prefabs_retire(lfpool_prefabs *prefabs, lfpool_handle handl
 
 size_t lfpool_prefabs_advance(lfpool_prefabs *prefabs, uint64_t ticks)
 {
-    return lfp_entity_advance(prefabs->entity_pools, prefabs->entity_count, ticks);
+    return lfp_entity_advance(prefabs->entities.pools, prefabs->entities.count, ticks);
+}
+
+size_t lfpool_prefabs_snapshot_size(const lfpool_prefabs *prefabs)
+{
+    return lfp_snapshot_size(lfp_whole_set(&prefabs->entities));
+}
+
+lfpool_result lfpool_prefabs_snapshot(lfpool_prefabs *prefabs, void *buffer, size_t size)
+{
+    return lfp_snapshot(lfp_whole_set(&prefabs->entities), buffer, size);
+}
+
+lfpool_result lfpool_prefabs_restore(lfpool_prefabs *prefabs, const void *buffer, size_t size)
+{
+    return lfp_restore(lfp_whole_set(&prefabs->entities), buffer, size);
 }
 
 lfpool_stats lfpool_prefabs_get_stats(const lfpool_prefabs *prefabs)

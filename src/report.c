@@ -141,9 +141,7 @@ static void report_leak(void *object, void *context)
 size_t lfpool_report_leaks(lfpool_writer *writer, void *context, lfpool *pool)
 {
     leak_report report = {.out = {.writer = writer, .context = context}, .pool = pool};
-    size_t slot = 0;
-    for (void *object; (object = lfp_next_live(pool, &slot));)
-        report_leak(object, &report);
+    pool->kind->visit_live(pool, report_leak, &report);
 
     uint64_t retired = lfpool_get_stats(pool).retired;
     if (retired) {

@@ -24,7 +24,7 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
     }
 
     /* The sums themselves, as the clamps of lfpool_get_stats() could hide a count below zero. */
-    lfp_counts sum = lfp_stats_sum(tested->pool);
+    lfp_counts sum = lfp_sum_counts(tested->pool);
     lfpool_stats stats = lfpool_get_stats(tested->pool);
     REQUIRE_EQ(sum.acquires, counted.acquires);
     REQUIRE_EQ(sum.releases, counted.releases);
@@ -44,7 +44,7 @@ static void require_none_claimed(const lfp_slots *slots)
 {
     lfp_slot_set set;
     for (size_t next = 0; lfp_slots_next_set(slots, &next, &set);)
-        REQUIRE_EQ(lfp_unclaimed_in(slots, set), set.bits);
+        REQUIRE_EQ(lfp_unclaimed_in(set), set.bits);
 }
 
 /* The marks catch a slot that comes twice; a lost one makes the pool grow or fail. */

@@ -33,7 +33,8 @@ static size_t count_caches(const lfpool *pool)
  * changing. */
 static void check_sums(const lfpool *pool)
 {
-    lfp_counts before = lfp_stats_sum(pool), sum = lfp_stats_sum(pool), after = lfp_stats_sum(pool);
+    lfp_counts before = lfp_sum_counts(pool), sum = lfp_sum_counts(pool),
+               after = lfp_sum_counts(pool);
     size_t magazine = lfp_is_entities(pool) ? 0 : lfp_plain(pool)->depot.most_capacity + 1;
     int64_t in_caches = (int64_t)(2 * magazine * count_caches(pool));
     int64_t error = (int64_t)(after.acquires - before.acquires) + 2 * in_caches;

@@ -7,7 +7,7 @@
 /* lfpool_get_stats() clamps its figures so that they agree, which would hide a wrong count. */
 lfpool_stats stats_of(const lfpool *pool)
 {
-    lfp_counts sum = lfp_stats_sum(pool);
+    lfp_counts sum = lfp_sum_counts(pool);
     lfpool_stats stats = lfpool_get_stats(pool);
     REQUIRE_EQ(stats.in_use, sum.acquires - sum.releases);
     REQUIRE_EQ(stats.cached, sum.cached);

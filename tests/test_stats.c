@@ -184,7 +184,7 @@ static void work_through_every_phase(lfpool *pool)
  * while they were read, and one call in flight. */
 static void require_sums_near_the_truth(const lfpool *pool)
 {
-    lfp_counts before = lfp_stats_sum(pool), sum = lfp_stats_sum(pool), after = lfp_stats_sum(pool);
+    lfp_counts before = lfp_sum_counts(pool), sum = lfp_sum_counts(pool), after = lfp_sum_counts(pool);
     int64_t error = llabs((int64_t)(after.acquires - before.acquires)) + 2 * (int64_t)HELD;
     REQUIRE(llabs((int64_t)(sum.acquires - sum.releases)) <= HELD + error);
     REQUIRE(sum.retired <= (uint64_t)error);

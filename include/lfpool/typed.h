@@ -4,8 +4,8 @@
  *
  * declares the types bullet_pool, bullet_cache and bullet_cursor, and bullet_pool_acquire() and its
  * kin. Each is the call of the same name in the untyped API, at no cost, so passing a vector to a
- * bullet pool draws a compiler diagnostic. The config decides whether it is a plain pool or an
- * entity pool. bullet_pool_untyped() gives the rest of the API. */
+ * bullet pool draws a compiler diagnostic. The config decides which kind of
+ * pool it is. bullet_pool_untyped() gives the rest of the API. */
 #ifndef LFPOOL_TYPED_H
 #define LFPOOL_TYPED_H
 
@@ -38,11 +38,19 @@ LFPOOL_FORCE_INLINE lfpool_result lfpool_create_typed(const lfpool_config *confi
  * alignment, the objects lie further apart than that, and are given one at a time. */
 LFPOOL_FORCE_INLINE void *lfpool_next_run_typed(lfpool_cursor *cursor, size_t size, size_t *count)
 {
-    if (LFPOOL_LIKELY(cursor->stride == size))
+    if (LFPOOL_LIKELY(lfpool_detail_stride(cursor->pool) == size))
         return lfpool_next_run(cursor, count);
     void *object = lfpool_next(cursor);
     *count = object != LFPOOL_NULL;
     return object;
+}
+
+/* As lfpool_acquire_run(), for the same caller. */
+LFPOOL_FORCE_INLINE void *lfpool_acquire_run_typed(lfpool_cursor *cursor, size_t size,
+                                                   size_t wanted, size_t *count)
+{
+    bool is_array = lfpool_detail_stride(cursor->pool) == size;
+    return lfpool_acquire_run(cursor, is_array || !wanted ? wanted : 1, count);
 }
 
 LFPOOL_END_DECLS
@@ -119,7 +127,7 @@ LFPOOL_END_DECLS
         lfpool_cache_destroy(cache_type##_untyped(cache_));                                        \
     }
 
-/* The calls on a cursor. */
+/* The calls on a cursor, and on its runs. */
 #define LFPOOL_TYPED_ITERATE(typed, cursor_type, object_type)                                      \
     LFPOOL_FORCE_INLINE cursor_type typed##_iterate(typed *pool_, size_t part_, size_t parts_)     \
     {                                                                                              \
@@ -138,6 +146,27 @@ LFPOOL_END_DECLS
     LFPOOL_FORCE_INLINE object_type *typed##_acquire_in(cursor_type *cursor_)                      \
     {                                                                                              \
         return LFPOOL_CAST(object_type *, lfpool_acquire_in(&cursor_->untyped));                   \
+    }                                                                                              \
+    LFPOOL_FORCE_INLINE object_type *typed##_acquire_run(cursor_type *cursor_, size_t wanted_,     \
+                                                         size_t *count_)                           \
+    {                                                                                              \
+        void *first_ =                                                                             \
+            lfpool_acquire_run_typed(&cursor_->untyped, sizeof(object_type), wanted_, count_);     \
+        return LFPOOL_CAST(object_type *, first_);                                                 \
+    }                                                                                              \
+    LFPOOL_FORCE_INLINE size_t typed##_room(const cursor_type *cursor_)                            \
+    {                                                                                              \
+        return lfpool_room(&cursor_->untyped);                                                     \
+    }                                                                                              \
+    LFPOOL_FORCE_INLINE void *typed##_field(typed *pool_, const object_type *object_,              \
+                                            size_t column_)                                        \
+    {                                                                                              \
+        return lfpool_field(typed##_untyped(pool_), object_, column_);                             \
+    }                                                                                              \
+    LFPOOL_FORCE_INLINE size_t typed##_retire_where(typed *pool_, object_type *run_,               \
+                                                    const uint8_t *flags_, size_t count_)          \
+    {                                                                                              \
+        return lfpool_retire_where(typed##_untyped(pool_), run_, flags_, count_);                  \
     }
 
 /* Handles, timers and snapshots. */

@@ -1,5 +1,4 @@
-/* What both kinds of pool, and their caches, are made of. Each kind's own struct begins with these.
- */
+/* What every pool and cache is made of. Each kind's own struct begins with these. */
 #ifndef LFP_BASE_H
 #define LFP_BASE_H
 
@@ -21,7 +20,6 @@ enum {
 struct lfpool_cache {
     lfpool_cache_head head;
     bool is_explicit;
-    bool is_entities;
     uint32_t prototype_size; /* 0 unless an acquire only pops and copies the prototype */
     const void *prototype;
     lfpool *pool;
@@ -32,25 +30,27 @@ struct lfpool_cache {
 /* The caches of one copy of the library's threads. See threads.h. */
 typedef struct lfp_threads lfp_threads;
 
-/* See clearing.h. */
-typedef struct lfp_clearing {
-    lfpool_atomic_address stack, thread; /* where its hooks run; `stack` is 0 between clears */
-    _Atomic(size_t) refused, most_refused;
-} lfp_clearing;
+typedef struct lfp_kind lfp_kind;
+
+/* Every acquire fails unless the pool is in use. If a reset hook never returns, the pool stays as
+ * it is, until a clear has run to its end. */
+typedef enum lfp_state { LFP_IN_USE, LFP_CLEARING, LFP_DESTROYING } lfp_state;
 
 struct lfpool {
     lfpool_head head;
 
     /* Constant after create. */
+    const lfp_kind *kind;
     lfpool_config config; /* with the defaults filled in, and the pool's own copies */
     uint64_t key;         /* see detail/fast_path.h */
     lfp_threads *threads; /* of the copy of the library that made it */
+    bool is_named;
     bool is_capped;
     bool has_fast_path; /* plain pools have, unless a cap needs a barrier that the system lacks */
     bool is_watched;    /* by a sanitizer */
     bool must_reveal;   /* see lfp_annotate_needs_reveal() */
 
-    lfp_clearing clearing;
+    _Atomic(uint32_t) state; /* an lfp_state */
 
     lfp_slots slots;
 
@@ -60,7 +60,6 @@ struct lfpool {
     _Atomic(uint32_t) explicit_made;
     atomic_bool has_warned;     /* of a misuse */
     _Atomic(size_t) exits_seen; /* see lfp_reap() */
-    _Atomic(ptrdiff_t) trims;   /* that are running, or negative during a restore */
 
     /* Statistics. */
     _Atomic(size_t) total;      /* built slots */
@@ -100,9 +99,15 @@ static inline lfp_caller lfp_calling_thread(lfpool *pool)
     return (lfp_caller){pool, lfp_cache_of(lfpool_own_cache(pool))};
 }
 
-static inline bool lfp_is_entities(const lfpool *pool)
+static inline lfp_state lfp_state_of(const lfpool *pool)
 {
-    return pool->slots.layout.is_entities;
+    /* Relaxed: only sync points write it. */
+    return (lfp_state)LFPOOL_LOAD(&pool->state, relaxed);
+}
+
+static inline bool lfp_is_clearing(const lfpool *pool)
+{
+    return lfp_state_of(pool) != LFP_IN_USE;
 }
 
 static inline size_t lfp_total(const lfpool *pool)
@@ -120,7 +125,8 @@ static inline lfpool_cache *lfp_next_cache(const lfpool *pool, const lfpool_cach
 
 /* What a cache has done, or a whole pool. The differences are modulo 2^64. */
 typedef struct lfp_counts {
-    uint64_t acquires, releases, cached, retired;
+    uint64_t acquires, releases, cached;
+    uint64_t retired, total, growths, bytes; /* of a whole pool only */
 } lfp_counts;
 
 #endif

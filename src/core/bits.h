@@ -22,6 +22,10 @@
 #define LFP_UNROLL
 #endif
 
+#if defined(__SSE2__) || defined(_M_X64)
+#define LFP_HAS_SSE2
+#endif
+
 /* Fetches a cache line that is about to be written. Any address is safe. */
 static inline void lfp_prefetch(const void *address)
 {
@@ -125,6 +129,20 @@ static inline size_t lfp_round_down(size_t value, size_t unit)
 static inline size_t lfp_round_up(size_t value, size_t unit)
 {
     return lfp_round_down(value + unit - 1, unit);
+}
+
+static inline uint64_t lfp_whole_lines(uint64_t bytes)
+{
+    return (bytes + LFP_LINE - 1) / LFP_LINE * LFP_LINE;
+}
+
+/* Spreads each bit of a word over all the others, and maps no two words to one. It is SplitMix64's
+ * last step. */
+static inline uint64_t lfp_mix(uint64_t word)
+{
+    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
+    return word ^ word >> 31;
 }
 
 /* The least power of two that is at least `value`. */

@@ -34,7 +34,6 @@ static void set_up(lfpool *pool, lfpool_cache *cache, uintptr_t owner, uint32_t 
 {
     cache->pool = pool;
     cache->is_explicit = owner == LFP_EXPLICIT;
-    cache->is_entities = lfp_is_entities(pool);
     /* Relaxed: add_to_pool() publishes them. */
     LFPOOL_STORE(&cache->id, id, relaxed);
     LFPOOL_STORE(&cache->head.key, pool->key, relaxed);
@@ -119,14 +118,14 @@ lfpool_cache *lfp_create_explicit_cache(lfpool *pool)
     return cache;
 }
 
-void lfp_destroy_explicit_cache(lfpool_cache *cache, lfp_flush *flush)
+void lfp_destroy_explicit_cache(lfpool_cache *cache)
 {
     lfpool *pool = cache->pool;
     if (!take_over(cache, LFP_EXPLICIT, LFP_EMPTYING)) {
         lfp_report_misuse(pool, LFPOOL_CACHE_DESTROYED, cache);
         return;
     }
-    flush(cache);
+    pool->kind->flush_cache(cache);
     LFPOOL_RMW(fetch_add, &pool->vacant_explicit, 1, relaxed);
     make_vacant(cache);
 }
@@ -144,6 +143,23 @@ void lfp_reap(lfpool *pool, lfp_flush *flush)
         }
     }
     LFPOOL_STORE(&pool->exits_seen, exits, relaxed);
+}
+
+lfp_counts lfp_sum_counts(const lfpool *pool)
+{
+    /* Relaxed: they are exact only once the user has ordered every call before this one. */
+    lfp_counts sum = {.acquires = LFPOOL_LOAD(&pool->acquires, relaxed)};
+    for (const lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));) {
+        lfp_counts counts = pool->kind->cache_counts(cache);
+        sum.acquires += counts.acquires;
+        sum.releases += counts.releases;
+        sum.cached += counts.cached;
+    }
+    /* After the acquires, so that the count in use errs low beside an advance. */
+    sum.releases += LFPOOL_LOAD(&pool->releases, relaxed);
+    sum.growths = LFPOOL_LOAD(&pool->growths, relaxed);
+    pool->kind->finish_counts(pool, &sum);
+    return sum;
 }
 
 void lfp_free_caches(lfpool *pool)

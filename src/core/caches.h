@@ -5,6 +5,7 @@
 #ifndef LFP_CACHES_H
 #define LFP_CACHES_H
 
+#include "kind.h"
 #include "threads.h"
 
 /* Gives the pool back what a cache holds. */
@@ -34,10 +35,14 @@ static inline lfpool_cache *lfp_cache_for(lfp_caller caller)
 /* NULL if memory runs out. */
 lfpool_cache *lfp_create_explicit_cache(lfpool *pool);
 
-void lfp_destroy_explicit_cache(lfpool_cache *cache, lfp_flush *flush);
+void lfp_destroy_explicit_cache(lfpool_cache *cache);
 
 /* Flushes the caches of the threads that have exited since the last call. */
 void lfp_reap(lfpool *pool, lfp_flush *flush);
+
+/* The counts of the pool and all its caches, as they were read. While calls are in flight they are
+ * from different moments, and lfpool_get_stats() clamps them to agree. */
+lfp_counts lfp_sum_counts(const lfpool *pool);
 
 /* At destroy. */
 void lfp_free_caches(lfpool *pool);

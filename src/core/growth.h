@@ -12,26 +12,30 @@ static inline size_t lfp_most_claims(const lfpool *pool)
     return pool->is_capped || pool->config.construct || pool->config.destruct ? 1 : LFP_GROUP;
 }
 
-/* Tells the system that some unbuilt slots, whose pages a trim may have discarded, are wanted. */
-void lfp_reuse_pages(const lfpool *pool, lfp_slot_set set);
-
 /* Builds the slots of a claimed set that are not built yet. If construct fails, gives the whole set
  * back and returns false. */
 bool lfp_build(lfpool *pool, lfp_slot_set claimed);
 
-/* Makes `count` slots exist. Asks the system about a large request as a whole first, because step
- * by step a hopeless one would take all the address space that there is before it failed. */
-bool lfp_make_room(lfpool *pool, size_t count, lfp_density density);
+/* Whether the system would give this much memory; it keeps none. Ask before a request for several
+ * blocks, or a hopeless one would take all the address space that there is before it failed. */
+bool lfp_could_map(uint64_t bytes);
+
+/* Makes `count` slots exist. */
+bool lfp_make_room(lfpool *pool, size_t count);
 
 /* Refuses at once a batch that the pool could never give. */
 static inline lfpool_result lfp_check_batch(lfpool *pool, size_t count)
 {
     if (pool->config.max_objects && count > pool->config.max_objects)
         return LFPOOL_EXHAUSTED;
-    return count <= lfp_slots_count(&pool->slots) || lfp_make_room(pool, count, LFP_DENSE)
-               ? LFPOOL_OK
-               : LFPOOL_NO_MEMORY;
+    return count <= lfp_slots_count(&pool->slots) || lfp_make_room(pool, count) ? LFPOOL_OK
+                                                                                : LFPOOL_NO_MEMORY;
 }
+
+/* Sets aside the next `count` slots for one thread to grow into; fewer, or none, at the limit. If
+ * two threads' objects lay in short runs, the hardware prefetcher of each core would keep taking
+ * the other's cache lines. It only steers others away: the slots are not claimed. */
+lfp_range lfp_next_growth_range(lfpool *pool, size_t count);
 
 /* Builds the lowest unbuilt slots until the pool has `total`, and leaves them unclaimed. */
 lfpool_result lfp_reserve(lfpool *pool, size_t total);
@@ -43,7 +47,7 @@ lfpool_result lfp_build_ahead(lfpool *pool, uint64_t in_use);
 /* The bytes from an object's start up to the next slot. */
 static inline size_t lfp_body_size(const lfpool *pool)
 {
-    return pool->slots.layout.stride - lfp_header_size(&pool->slots.layout);
+    return pool->slots.layout.stride - pool->slots.layout.header_size;
 }
 
 #endif

@@ -18,9 +18,9 @@ void lfp_reject(lfpool *pool, const void *object)
 
 uint64_t lfp_claim_sound(lfpool *pool, lfp_slot_set set)
 {
-    set.bits = lfp_claim(&pool->slots, set);
+    set.bits = lfp_claim(set);
     /* An unbuilt slot has never been anyone's, and reading it would map its page. */
-    lfp_slot_set left = {set.start, lfp_is_entities(pool) ? 0 : lfp_built_in(set)};
+    lfp_slot_set left = {set.start, pool->slots.layout.header_size ? lfp_built_in(set) : 0};
     for (; left.bits; left.bits &= left.bits - 1) {
         lfp_slot slot = lfp_lowest_slot(left);
         void *object = lfp_object_at(&pool->slots, slot);

@@ -14,8 +14,7 @@
 
 /* LFPOOL_RESETTING is the state of an ordinary release. These are the steps of lfpool_clear. */
 #define LFP_AWAITS_RESET (2 * LFPOOL_RESETTING)
-#define LFP_IN_RESET (3 * LFPOOL_RESETTING)
-#define LFP_WAS_RESET (4 * LFPOOL_RESETTING)
+#define LFP_WAS_RESET (3 * LFPOOL_RESETTING)
 
 /* Relaxed, here and in the next two: a header publishes nothing. An object's bytes are ordered by
  * the magazine or the claim that carries it, or by the user who passes it on. */
@@ -48,8 +47,8 @@ lfpool_result lfp_diagnose(const lfpool *pool, uint64_t header);
  * never handed out again. */
 void lfp_reject(lfpool *pool, const void *object);
 
-/* lfp_claim(), but in a plain pool it rejects the slots whose headers are not 0, and leaves them
- * claimed. */
+/* lfp_claim(), but where slots have headers it rejects the slots whose headers are not 0, and
+ * leaves them claimed. */
 uint64_t lfp_claim_sound(lfpool *pool, lfp_slot_set set);
 
 #endif

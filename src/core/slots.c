@@ -10,7 +10,7 @@ static bool add_block(lfp_slots *slots, lfp_range range, void *memory)
         range.first ? lfp_table_block(&slots->table, range.first - 1) : NULL;
     lfp_block *block = lfp_block_init(&slots->layout, range, memory, previous);
     /* Relaxed: the table publishes it. */
-    LFPOOL_STORE(&block->prefab, slots->prefab, relaxed);
+    LFPOOL_STORE(&block->label.prefab, slots->prefab, relaxed);
     return lfp_table_add_block(&slots->table, range, block);
 }
 
@@ -20,17 +20,21 @@ static void free_block(lfp_slots *slots, lfp_block *block)
     lfp_heap_free(slots->heap, LFP_FOR_OBJECTS, block, size);
 }
 
-void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap,
-                    void *buffer)
+void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap)
 {
     slots->layout = *layout;
     slots->heap = heap;
     slots->prefab = prefab;
-    slots->is_in_buffer = buffer != NULL;
     slots->table.first_count = layout->first_count;
     slots->table.limit = layout->limit;
-    if (buffer)
-        add_block(slots, (lfp_range){0, layout->limit}, buffer);
+}
+
+char *lfp_slots_borrow(lfp_slots *slots, char *buffer)
+{
+    lfp_range all = {0, slots->layout.limit};
+    slots->is_in_buffer = true;
+    add_block(slots, all, buffer);
+    return buffer + lfp_block_size(&slots->layout, all);
 }
 
 void lfp_slots_destroy(lfp_slots *slots)
@@ -42,7 +46,7 @@ void lfp_slots_destroy(lfp_slots *slots)
     }
 }
 
-bool lfp_slots_extend(lfp_slots *slots, size_t count, lfp_density density)
+bool lfp_slots_extend(lfp_slots *slots, size_t count)
 {
     if (count > slots->layout.limit)
         return false;
@@ -57,17 +61,17 @@ bool lfp_slots_extend(lfp_slots *slots, size_t count, lfp_density density)
         size_t huge = lfp_huge_bytes(&slots->layout, range);
         /* Before the block's first write, which would already take a whole huge page. */
         if (huge)
-            lfp_os_advise_huge(memory, huge, density == LFP_DENSE);
+            lfp_os_advise_huge(memory, huge, true);
         if (!add_block(slots, range, memory))
             free_block(slots, memory);
     }
     return true;
 }
 
-void lfp_slots_refuse_huge_pages(const lfp_slots *slots, size_t first)
+void lfp_slots_refuse_huge_pages(const lfp_slots *slots)
 {
-    for (const lfp_block *block = lfp_table_last_block(&slots->table);
-         block && block->slots.end > first; block = block->previous) {
+    for (const lfp_block *block = lfp_table_last_block(&slots->table); block;
+         block = block->previous) {
         size_t huge = lfp_huge_bytes(&slots->layout, block->slots);
         if (huge && !slots->is_in_buffer)
             lfp_os_advise_huge((void *)(uintptr_t)block, huge, false);
@@ -90,7 +94,7 @@ void lfp_give_back(lfp_slots *slots, lfp_slot_set set)
 {
     if (!set.bits)
         return;
-    lfp_unclaim(slots, set);
+    lfp_unclaim(set);
     lfp_slots_rewind(slots, lfp_lowest_slot(set).number);
 }
 

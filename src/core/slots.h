@@ -1,8 +1,8 @@
-/* A pool's storage: its slots, and who has claimed them.
+/* The storage of objects that never move: slots, and who has claimed them.
  *
- * A thread that sets a slot's `claimed` bit owns the slot, until someone gives it back. An entity
- * is claimed from its acquire until the advance that frees it. A plain object stays claimed while
- * it passes between users and magazines. Growth and trim claim the slots that they work on.
+ * A thread that sets a slot's `claimed` bit owns the slot, until someone gives it back. A slot
+ * stays claimed for as long as its object is in use or in a magazine. Growth and trim claim the
+ * slots that they work on.
  *
  * A slot is built once it has been zeroed and constructed. Only its claimer changes that.
  *
@@ -26,7 +26,7 @@ typedef struct lfp_slots {
     /* Tagged pointers: no slot below one is both unclaimed and wanted. Giving slots back advances
      * the tag, so a search that began before then cannot raise the pointer past them. */
     _Alignas(LFP_LINE) lfpool_word search_from[LFP_KINDS_WANTED];
-    _Atomic(size_t) frontier; /* where a plain pool's next cache grows: see plain/refill.c */
+    _Atomic(size_t) frontier; /* where the next thread grows: see lfp_next_growth_range() */
 } lfp_slots;
 
 /* A slot, with its block. */
@@ -35,19 +35,18 @@ typedef struct lfp_slot {
     size_t number;
 } lfp_slot;
 
-/* `slots` is zeroed. `buffer` is NULL, or zeroed memory for the one block. */
-void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap,
-                    void *buffer);
+/* `slots` is zeroed. */
+void lfp_slots_init(lfp_slots *slots, uint32_t prefab, const lfp_layout *layout, lfp_heap *heap);
+
+/* Lays the one block out in the caller's zeroed buffer, and returns the rest of that. */
+char *lfp_slots_borrow(lfp_slots *slots, char *buffer);
+
 void lfp_slots_destroy(lfp_slots *slots);
 
-/* How full new blocks will be. Dense ones are worth huge pages. */
-typedef enum lfp_density { LFP_DENSE, LFP_SPARSE } lfp_density;
-
 /* Adds blocks until `count` slots exist. False if memory runs out, or the limit is lower. */
-bool lfp_slots_extend(lfp_slots *slots, size_t count, lfp_density density);
+bool lfp_slots_extend(lfp_slots *slots, size_t count);
 
-/* For the blocks that reach past slot `first`. */
-void lfp_slots_refuse_huge_pages(const lfp_slots *slots, size_t first);
+void lfp_slots_refuse_huge_pages(const lfp_slots *slots);
 
 static inline size_t lfp_slots_count(const lfp_slots *slots)
 {
@@ -67,16 +66,14 @@ static inline void *lfp_object_at(const lfp_slots *slots, lfp_slot slot)
     return (void *)(slot.block->objects + slot.number * slots->layout.stride);
 }
 
-static inline lfpool_word *lfp_claimed_mask(const lfp_slots *slots, lfp_slot slot)
+static inline lfpool_word *lfp_claimed_mask(lfp_slot slot)
 {
-    size_t size = slots->layout.is_entities ? sizeof(lfpool_group) : sizeof(lfpool_word);
-    return (lfpool_word *)(slot.block->columns[LFP_GROUPS] + slot.number / LFP_GROUP * size);
+    return lfpool_mask_word(slot.block->claimed, slot.number);
 }
 
 static inline lfpool_word *lfp_built_mask(lfp_slot slot)
 {
-    return (lfpool_word *)(slot.block->columns[LFP_BUILT] +
-                           slot.number / LFP_GROUP * sizeof(lfpool_word));
+    return lfpool_mask_word(slot.block->built, slot.number);
 }
 
 static inline bool lfp_is_built(lfp_slot slot)
@@ -91,12 +88,17 @@ static inline lfp_slot lfp_slots_find(const lfp_slots *slots, const void *object
     /* From the last block, which is as large as all the others together. */
     for (const lfp_block *block = lfp_table_last_block(&slots->table); block;
          block = block->previous) {
-        size_t index =
-            lfp_divide_by_stride(&slots->layout, (uintptr_t)object - block->first_object);
+        size_t index = lfp_divide((uintptr_t)object - block->first_object, slots->layout.by_stride);
         if (index < block->slots.end - block->slots.first)
             return (lfp_slot){block, block->slots.first + index};
     }
     return (lfp_slot){NULL, 0};
+}
+
+static inline bool lfp_slots_own(const lfp_slots *slots, const void *object)
+{
+    lfp_slot slot = lfp_slots_find(slots, object);
+    return slot.block && lfp_is_built(slot);
 }
 
 /* Some slots of one group and one block: those whose bits are set. */
@@ -130,11 +132,11 @@ static inline bool lfp_slots_next_set(const lfp_slots *slots, size_t *next, lfp_
 }
 
 /* The slots of a set that are unclaimed, or that are built, as of a moment ago. */
-static inline uint64_t lfp_unclaimed_in(const lfp_slots *slots, lfp_slot_set set)
+static inline uint64_t lfp_unclaimed_in(lfp_slot_set set)
 {
     /* Acquire: pairs with the release in lfp_claim(). A thread that finds every slot claimed then
      * sees the objects that each claimer had put in magazines before its last claim. */
-    return set.bits & ~LFPOOL_LOAD(lfp_claimed_mask(slots, set.start), acquire);
+    return set.bits & ~LFPOOL_LOAD(lfp_claimed_mask(set.start), acquire);
 }
 
 static inline uint64_t lfp_built_in(lfp_slot_set set)
@@ -143,32 +145,31 @@ static inline uint64_t lfp_built_in(lfp_slot_set set)
     return set.bits & LFPOOL_LOAD(lfp_built_mask(set.start), relaxed);
 }
 
+/* Those that are both built and claimed. */
+static inline uint64_t lfp_in_circulation(lfp_slot_set set)
+{
+    return lfp_built_in(set) & ~lfp_unclaimed_in(set);
+}
+
 /* Claims the slots, and returns the bits of those that no rival had. */
-static inline uint64_t lfp_claim(const lfp_slots *slots, lfp_slot_set set)
+static inline uint64_t lfp_claim(lfp_slot_set set)
 {
     /* Acquire: pairs with the release in lfp_unclaim(), so the last claimer's writes are visible.
      * Release: pairs with the acquire in lfp_unclaimed_in(). */
-    return set.bits & ~LFPOOL_RMW(fetch_or, lfp_claimed_mask(slots, set.start), set.bits, acq_rel);
+    return set.bits & ~LFPOOL_RMW(fetch_or, lfp_claimed_mask(set.start), set.bits, acq_rel);
 }
 
 /* Gives slots back, and returns whether they were all claimed. Searches may pass them by until
  * lfp_slots_rewind(). */
-static inline bool lfp_unclaim(const lfp_slots *slots, lfp_slot_set set)
+static inline bool lfp_unclaim(lfp_slot_set set)
 {
     /* Release: pairs with the acquire in lfp_claim(). */
-    uint64_t was = LFPOOL_RMW(fetch_and, lfp_claimed_mask(slots, set.start), ~set.bits, release);
+    uint64_t was = LFPOOL_RMW(fetch_and, lfp_claimed_mask(set.start), ~set.bits, release);
     return (was & set.bits) == set.bits;
 }
 
 /* Has searches start again, from `slot` or lower. */
 void lfp_slots_rewind(lfp_slots *slots, size_t slot);
-
-/* Advances the tags, though no slot was given back. Trim and reserve may or may not give slots
- * back. They always call this, so that later entities get the same slots either way. */
-static inline void lfp_slots_drop_hints(lfp_slots *slots)
-{
-    lfp_slots_rewind(slots, LFP_NO_SLOT);
-}
 
 /* Unclaims and rewinds. */
 void lfp_give_back(lfp_slots *slots, lfp_slot_set set);

@@ -8,7 +8,7 @@
 
 /* The most slots that are claimed at once while their pages are discarded. Under a cap it is a
  * small share, as acquires cannot have them meanwhile. */
-#define LONGEST_RUN ((size_t)16 * LFP_SPAN)
+#define LONGEST_RUN ((size_t)1 << 16)
 #define RUNS_IN_A_CAP 32
 
 static void unbuild(lfpool *pool, lfp_slot_set built)
@@ -44,7 +44,7 @@ static size_t unbuild_free_slots(lfpool *pool, size_t kept)
     size_t end = 0;
     lfp_slot_set set;
     for (size_t next = 0; lfp_slots_next_set(slots, &next, &set);) {
-        uint64_t idle = lfp_unclaimed_in(slots, set) & lfp_built_in(set);
+        uint64_t idle = lfp_unclaimed_in(set) & lfp_built_in(set);
         uint64_t spared = lfp_lowest_bits(idle, kept);
         kept -= lfp_count_bits(spared);
         for (idle &= ~spared; idle; end = next) {
@@ -63,7 +63,7 @@ static size_t count_claimed(const lfp_slots *slots)
     size_t count = 0;
     lfp_slot_set set;
     for (size_t next = 0; lfp_slots_next_set(slots, &next, &set);)
-        count += lfp_count_bits(lfp_built_in(set) & ~lfp_unclaimed_in(slots, set));
+        count += lfp_count_bits(lfp_in_circulation(set));
     return count;
 }
 
@@ -76,8 +76,8 @@ static size_t claim_run(lfp_slots *slots, size_t first, size_t most)
     for (size_t next = first; first < end && lfp_slots_next_set(slots, &next, &set); first = next) {
         next = lfp_min(next, end);
         set.bits = lfp_bit_range(first, next - first);
-        lfp_slot_set claimed = {set.start, lfp_unclaimed_in(slots, set) & ~lfp_built_in(set)};
-        claimed.bits = lfp_claim(slots, claimed);
+        lfp_slot_set claimed = {set.start, lfp_unclaimed_in(set) & ~lfp_built_in(set)};
+        claimed.bits = lfp_claim(claimed);
         size_t length =
             lfp_run_length((claimed.bits & ~lfp_built_in(claimed)) >> first % LFP_GROUP);
         if (first + length < next) {
@@ -95,27 +95,20 @@ static void give_back_run(lfp_slots *slots, lfp_range run)
     for (size_t next = run.first; next < run.end && lfp_slots_next_set(slots, &next, &set);) {
         if (next > run.end)
             set.bits &= lfp_bit(run.end) - 1;
-        lfp_unclaim(slots, set);
+        lfp_unclaim(set);
     }
     lfp_slots_rewind(slots, run.first);
 }
 
-/* A free slot's header, generation and timer may all become zeros. */
+/* A free slot's header and note may become zeros. */
 static size_t discard_run(const lfp_slots *slots, lfp_range run)
 {
     const lfp_layout *layout = &slots->layout;
     const lfp_block *block = lfp_slot_at(slots, run.first).block;
-    uintptr_t objects = block->objects - lfp_header_size(layout);
-    size_t bytes =
-        lfp_discard(objects + run.first * layout->stride, objects + run.end * layout->stride);
-
-    static const lfp_column per_slot[] = {LFP_GENERATIONS, LFP_TIMERS};
-    for (size_t i = 0; layout->is_entities && i < sizeof per_slot / sizeof *per_slot; i++) {
-        uintptr_t column = block->columns[per_slot[i]];
-        size_t size = lfp_column_size(layout, per_slot[i]) / LFP_GROUP;
-        bytes += lfp_discard(column + run.first * size, column + run.end * size);
-    }
-    return bytes;
+    uintptr_t objects = block->objects - layout->header_size;
+    return lfp_discard(objects + run.first * layout->stride, objects + run.end * layout->stride) +
+           lfp_discard(block->notes + run.first * layout->note_size,
+                       block->notes + run.end * layout->note_size);
 }
 
 /* Discards the pages of each run of unbuilt slots that begins before `end`. */
@@ -131,7 +124,7 @@ static size_t discard_unbuilt(lfpool *pool, size_t end)
     size_t bytes = 0;
     lfp_slot_set set;
     for (size_t next = 0; next < end && lfp_slots_next_set(slots, &next, &set);) {
-        set.bits = lfp_unclaimed_in(slots, set) & ~lfp_built_in(set);
+        set.bits = lfp_unclaimed_in(set) & ~lfp_built_in(set);
         if (!set.bits)
             continue;
         lfp_range run = {lfp_lowest_slot(set).number, 0};
@@ -146,11 +139,13 @@ static size_t discard_unbuilt(lfpool *pool, size_t end)
 size_t lfp_trim_slots(lfpool *pool)
 {
     lfp_slots *slots = &pool->slots;
+    /* So that growth fills the holes that this makes. Relaxed: a hint. */
+    LFPOOL_STORE(&slots->frontier, 0, relaxed);
     size_t least = slots->layout.initial_objects;
     size_t end = unbuild_free_slots(pool, least - lfp_min(least, count_claimed(slots)));
     /* Or the kernel would fill the gaps again, to make huge pages. */
     if (end)
-        lfp_slots_refuse_huge_pages(slots, 0);
+        lfp_slots_refuse_huge_pages(slots);
     /* To the end of the block, as a huge page may reach past the last slot that was built. */
     return end ? discard_unbuilt(pool, lfp_slot_at(slots, end - 1).block->slots.end) : 0;
 }

@@ -1,173 +1,281 @@
-/* An entity pool's acquire: it claims a free slot, and gives birth to an object there. */
+/* An entity pool's acquire. It takes room under the cap, a slot if the pool is not packed, and a
+ * row of its lane, and then gives birth to an object there. */
 #include "../core/caches.h"
-#include "../core/clearing.h"
 #include "../core/growth.h"
-#include "../core/hooks.h"
-#include "claim.h"
 #include "entity.h"
-#include "timers.h"
+#include "gate.h"
+#include "objects.h"
+#include "shares.h"
 
-static LFP_NOINLINE bool build_slot(lfpool *pool, lfp_slot slot)
+/* For a part that can have no lane, lfpool_acquire_in is an ordinary acquire. */
+static inline bool has_lane(size_t part, size_t parts)
 {
-    /* Slots are built one by one, so a growth is the building of a group's first. */
-    bool is_growth = !lfp_built_in((lfp_slot_set){slot, UINT64_MAX}) ||
-                     slot.number == pool->slots.layout.initial_objects;
-    if (!lfp_build(pool, lfp_only(slot)))
-        return false;
-    if (is_growth)
-        lfp_add_shared(&pool->growths, 1);
-    return true;
+    return part < parts && parts <= LFP_MOST_PARTS;
 }
 
-/* False if construct fails, which gives the slot back. */
-static inline bool make_built(lfpool *pool, lfp_slot slot)
-{
-    return LFPOOL_LIKELY(lfp_is_built(slot)) || build_slot(pool, slot);
-}
-
-LFPOOL_FORCE_INLINE void *give_birth(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
+static inline void count_births(lfpool *base, lfp_entity_cache *cache, size_t count)
 {
     if (LFPOOL_LIKELY(cache))
-        lfp_add_owned(&cache->acquires, 1);
+        lfp_add_owned(&cache->acquires, count);
     else
-        lfp_add_shared(&pool->acquires, 1);
-    void *object = lfp_object_at(&pool->slots, slot);
-    lfp_prepare(pool, object);
-    /* Relaxed: the claim put these after the advance that freed the slot. */
-    lfp_entity entity = {slot, LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed)};
-    if (lfp_has_timers(pool))
-        LFPOOL_STORE(lfp_timer_of(slot), 0, relaxed);
+        lfp_add_shared(&base->acquires, count);
+}
 
-    /* Release: pairs with the acquires in advance.c. Acquire: see lfp_note_change(). */
-    LFPOOL_RMW(fetch_or, &lfp_group_of(slot)->live, lfp_bit(slot.number), acq_rel);
-    lfp_note_change(slot);
-    if (pool->config.lifetime)
-        lfp_set_first_timer(pool, slot, pool->config.lifetime);
-    /* Release: pairs with the acquire in lfp_entity_in(). From here on anyone may retire it. */
-    LFPOOL_STORE(lfp_generation_of(slot), entity.generation, release);
+/* ---- Any acquire ---- */
+
+/* An acquire in progress. */
+typedef struct birth {
+    lfp_entity_pool *pool;
+    lfp_entity_cache *cache; /* may be NULL */
+    lfp_spawner spawner;
+    uint64_t phase;
+} birth;
+
+/* `parts` is 0 for an ordinary acquire. If the spawner has no lane, the acquire must fail. */
+LFPOOL_FORCE_INLINE birth begin_birth(lfp_caller caller, size_t part, size_t parts)
+{
+    lfp_entity_pool *pool = lfp_entities(caller.pool);
+    birth begun = {pool, (lfp_entity_cache *)lfp_cache_for(caller), {NULL, 0, 0}, lfp_phase(pool)};
+    if (LFPOOL_LIKELY(!lfp_is_clearing(caller.pool)))
+        begun.spawner = has_lane(part, parts) ? lfp_part_spawner(pool, part, parts)
+                                              : lfp_thread_spawner(pool, begun.cache);
+    return begun;
+}
+
+static inline size_t take_room(const birth *begun, size_t wanted)
+{
+    return begun->pool->base.is_capped ? lfp_take_room(begun->pool, begun->spawner, wanted)
+                                       : wanted;
+}
+
+static inline void return_room(const birth *begun, size_t count)
+{
+    if (count && begun->pool->base.is_capped)
+        lfp_return_room(begun->pool, begun->spawner, count);
+}
+
+/* The run is empty if there are no rows, or if a sync point has just taken them away. */
+static inline lfp_run take_rows(const birth *begun, size_t wanted)
+{
+    lfp_range rows = lfp_take_rows(begun->pool, begun->spawner, wanted);
+    lfp_run run = {NULL, 0, 0};
+    if (lfp_next_run(&begun->pool->rows, &rows, &run) && begun->pool->base.must_reveal)
+        lfp_annotate_take(begun->spawner.lane);
+    return run;
+}
+
+/* `slot` is used only if the pool is not packed. */
+static inline void *finish_birth(lfp_entity_pool *pool, lfp_row row, lfp_slot slot)
+{
+    uint32_t id = lfp_give_birth(pool, row);
+    if (lfp_is_packed(pool))
+        return lfp_element(row, LFP_OBJECTS);
+    lfp_link_slot(pool, row, slot, id);
+    void *object = lfp_object_at(&pool->base.slots, slot);
+    lfp_prepare(&pool->base, object);
     return object;
 }
 
-static inline bool is_refused(lfpool *pool)
+static void *fail(const birth *begun)
 {
-    return LFPOOL_UNLIKELY(lfp_is_clearing(pool)) &&
-           lfp_clear_refuses(pool, lfp_entity_finish_clear);
+    lfp_add_shared(&begun->pool->base.failures, 1);
+    lfp_is_undisturbed(begun->pool, begun->phase);
+    return NULL;
 }
 
-/* What follows the claim of one slot. */
-static void *finish_acquire(lfpool *pool, lfp_entity_cache *cache, lfpool_result claim,
-                            lfp_slot slot)
+static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t parts, size_t wanted,
+                                      size_t *count)
 {
-    if (LFPOOL_UNLIKELY(claim != LFPOOL_OK || !make_built(pool, slot))) {
-        lfp_add_shared(&pool->failures, 1);
+    birth begun = begin_birth(caller, part, parts);
+    lfp_entity_pool *pool = begun.pool;
+    size_t room = begun.spawner.lane ? take_room(&begun, lfp_is_packed(pool) ? wanted : 1) : 0;
+    lfp_slot slot =
+        room && !lfp_is_packed(pool) ? lfp_claim_slot(pool, begun.spawner) : (lfp_slot){NULL, 0};
+    lfp_run run = room && (slot.block || lfp_is_packed(pool)) ? take_rows(&begun, room)
+                                                              : (lfp_run){NULL, 0, 0};
+    size_t born = run.end - run.first;
+    if (!born && slot.block)
+        lfp_give_back(&pool->base.slots, lfp_only(slot));
+    return_room(&begun, room - born);
+    if (!born)
+        return fail(&begun);
+
+    char *first = NULL;
+    for (size_t row = run.end; row-- > run.first;)
+        first = finish_birth(pool, (lfp_row){run.block, row}, slot);
+    count_births(caller.pool, begun.cache, born);
+    if (!lfp_is_undisturbed(pool, begun.phase))
         return NULL;
+    /* Last, when the cache is done with, because the hook may move its fiber. */
+    for (size_t i = 0; pool->base.config.activate && i < born; i++)
+        pool->base.config.activate(first + i * pool->rows.shape.stride, pool->base.config.context);
+    *count = born;
+    return first;
+}
+
+static LFP_NOINLINE void *acquire_one(lfp_caller caller, size_t part, size_t parts)
+{
+    size_t count;
+    return acquire_run(caller, part, parts, 1, &count);
+}
+
+void *lfp_entity_acquire_run(lfpool *base, size_t part, size_t parts, size_t wanted, size_t *count)
+{
+    return acquire_run(lfp_calling_thread(base), part, parts, wanted, count);
+}
+
+size_t lfp_entity_room(const lfpool *base, size_t part, size_t parts)
+{
+    return lfp_is_clearing(base)
+               ? 0
+               : lfp_room_left(lfp_entities(base), part, has_lane(part, parts) ? parts : 0);
+}
+
+/* ---- One object of a simple pool, whose lane has a row ready ---- */
+
+/* False if the lane has none. A sync point empties every lane, so a clear needs no test here. */
+LFPOOL_FORCE_INLINE bool acquire_prepared(lfp_entity_pool *pool, lfp_entity_cache *cache,
+                                          lfp_lane *lane, uint64_t phase, void **object)
+{
+    lfp_range rows = lfp_take_prepared(lane, 1);
+    if (LFPOOL_UNLIKELY(rows.first == rows.end))
+        return false;
+    lfp_row row = lfp_row_at(&pool->rows, rows.first);
+    *object = NULL;
+    if (LFPOOL_LIKELY(row.block)) {
+        lfp_give_birth(pool, row);
+        *object = lfp_element(row, LFP_OBJECTS);
     }
-    void *object = give_birth(pool, cache, slot);
-    lfp_activate(pool, &object, 1);
-    return object;
-}
-
-static LFP_NOINLINE void *acquire_anywhere(lfp_caller caller)
-{
-    lfpool *pool = caller.pool;
-    lfp_slot slot = {NULL, 0};
-    if (is_refused(pool))
-        return finish_acquire(pool, NULL, LFPOOL_EXHAUSTED, slot);
-    lfp_entity_cache *cache = (lfp_entity_cache *)lfp_cache_for(caller);
-    lfpool_result claim = lfp_claim_any(pool, cache, &slot);
-    return finish_acquire(pool, cache, claim, slot);
-}
-
-static LFP_NOINLINE void *acquire_in_part(lfp_caller caller, size_t part, size_t parts,
-                                          size_t *first_free)
-{
-    lfpool *pool = caller.pool;
-    lfp_slot slot = {NULL, 0};
-    if (is_refused(pool))
-        return finish_acquire(pool, NULL, LFPOOL_EXHAUSTED, slot);
-
-    /* Relaxed: the user's sync point orders it. */
-    atomic_bool *wants_stripes = &lfp_entities(pool)->wants_stripes;
-    if (parts > 1 && !LFPOOL_LOAD(wants_stripes, relaxed))
-        LFPOOL_STORE(wants_stripes, true, relaxed);
-
-    /* The cache's hint saves a search, but the slot is the part's lowest with or without it. */
-    lfp_entity_cache *cache = (lfp_entity_cache *)lfp_cache_for(caller);
-    lfp_hint fresh = {.tag = lfp_current_tag(pool), .end = *first_free};
-    lfp_hint *hint = cache ? &cache->in_part : &fresh;
-    if (cache && (hint->tag != fresh.tag || cache->part != part || cache->parts != parts)) {
-        *hint = fresh;
-        cache->part = part;
-        cache->parts = parts;
-    }
-    lfpool_result claim = lfp_claim_in_part(pool, hint, part, parts, &slot);
-    if (claim == LFPOOL_OK)
-        *first_free = lfp_round_down(slot.number, LFP_GROUP);
-    return finish_acquire(pool, cache, claim, slot);
-}
-
-/* What follows lfp_claim_quickly(). Most pools have nothing to do but the birth. */
-LFPOOL_FORCE_INLINE void *finish_quickly(lfpool *pool, lfp_entity_cache *cache, lfp_slot slot)
-{
-    if (LFPOOL_UNLIKELY(!lfp_is_built(slot) || lfp_needs_preparing(pool)))
-        return finish_acquire(pool, cache, LFPOOL_OK, slot);
-    return give_birth(pool, cache, slot);
+    lfp_add_owned(&cache->acquires, 1);
+    if (!lfp_is_undisturbed(pool, phase))
+        *object = NULL;
+    return true;
 }
 
 void *lfp_entity_acquire(lfp_caller caller)
 {
+    lfp_entity_pool *pool = lfp_entities(caller.pool);
     lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
-    lfp_slot slot;
-    if (!cache || !lfp_claim_quickly(caller.pool, &cache->hint, &slot))
-        return acquire_anywhere(caller);
-    cache->acquired++;
-    return finish_quickly(caller.pool, cache, slot);
+    uint64_t phase = lfp_phase(pool);
+    void *object;
+    if (pool->is_simple && cache && lfp_knows_lane(cache, phase) &&
+        acquire_prepared(pool, cache, cache->lane, phase, &object))
+        return object;
+    return acquire_one(caller, 0, 0);
 }
 
-void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free)
+void *lfpool_detail_acquire_in(lfpool *base, size_t part, size_t parts)
 {
-    lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
-    lfp_slot slot;
-    if (!cache || cache->part != part || cache->parts != parts ||
-        !lfp_claim_quickly(caller.pool, &cache->in_part, &slot))
-        return acquire_in_part(caller, part, parts, first_free);
-    return finish_quickly(caller.pool, cache, slot);
+    if (LFPOOL_UNLIKELY(!base->config.entities))
+        return lfpool_acquire(base);
+    lfp_entity_pool *pool = lfp_entities(base);
+    lfp_caller caller = lfp_calling_thread(base);
+    uint64_t phase = lfp_phase(pool);
+    lfp_lane *lane = pool->is_simple && has_lane(part, parts)
+                         ? lfp_find_lane(pool, LFP_FIRST_PART_LANE + (uint32_t)part)
+                         : NULL;
+    void *object;
+    if (LFPOOL_LIKELY(
+            lane && caller.cache &&
+            acquire_prepared(pool, (lfp_entity_cache *)caller.cache, lane, phase, &object)))
+        return object;
+    return acquire_one(caller, part, parts);
 }
 
-void lfp_entity_cache_flush(lfpool_cache *cache)
+/* ---- Batches: all that can fail comes before the first birth ---- */
+
+static void give_back_objects(lfp_slots *slots, void *const *objects, size_t count)
 {
-    ((lfp_entity_cache *)cache)->hint.groups = 0;
+    for (size_t i = 0; i < count; i++)
+        lfp_give_back(slots, lfp_only(lfp_slots_find(slots, objects[i])));
+}
+
+static bool claim_slots(const birth *begun, void **out, size_t count)
+{
+    lfpool *base = &begun->pool->base;
+    lfp_counts sum = base->config.construct ? lfp_sum_counts(base) : (lfp_counts){0};
+    if (lfp_check_batch(base, count) != LFPOOL_OK ||
+        (base->config.construct &&
+         lfp_build_ahead(base, sum.acquires - sum.releases + count) != LFPOOL_OK))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        lfp_slot slot = lfp_claim_slot(begun->pool, begun->spawner);
+        if (!slot.block) {
+            give_back_objects(&base->slots, out, i);
+            memset(out, 0, i * sizeof *out);
+            return false;
+        }
+        out[i] = lfp_object_at(&base->slots, slot);
+    }
+    return true;
+}
+
+/* Swaps the object in each entry of `out`, if the pool has slots, for a row that points to it. A
+ * row's number is stored there as it is. Returns how many entries it got rows for. */
+static size_t swap_for_rows(const birth *begun, void **out, size_t count)
+{
+    size_t done = 0;
+    for (lfp_run run; done < count && (run = take_rows(begun, count - done)).block;) {
+        for (lfp_row row = {run.block, run.first}; row.number < run.end; row.number++, done++) {
+            if (!lfp_is_packed(begun->pool))
+                LFPOOL_STORE((lfpool_entry *)lfp_element(row, LFP_OBJECTS), out[done], relaxed);
+            out[done] = (void *)(uintptr_t)row.number;
+        }
+    }
+    return done;
+}
+
+/* The reverse, with a birth in each row if `is_complete`. */
+static void swap_for_objects(lfp_entity_pool *pool, void **out, size_t count, bool is_complete)
+{
+    for (size_t i = 0; i < count; i++) {
+        lfp_row row = lfp_row_at(&pool->rows, (uintptr_t)out[i]);
+        out[i] = lfp_object_in(pool, row);
+        if (is_complete)
+            finish_birth(pool, row, lfp_slots_find(&pool->base.slots, out[i]));
+    }
+}
+
+static bool fill_batch(const birth *begun, void **out, size_t count)
+{
+    lfp_entity_pool *pool = begun->pool;
+    size_t tail = lfp_tail(pool);
+    if (count > lfp_most_objects(lfp_naming_of(pool).tag_bits) ||
+        (count > LFP_LONGEST_SEGMENT &&
+         !lfp_could_map((uint64_t)(count - lfp_min(count, lfp_rows_capacity(&pool->rows) - tail)) *
+                        pool->rows.row_size)))
+        return false;
+    if (!lfp_is_packed(pool) && !claim_slots(begun, out, count))
+        return false;
+    /* So that no sync point moves the rows between the two steps. */
+    bool is_inside = lfp_enter_gate(pool);
+    size_t done = is_inside ? swap_for_rows(begun, out, count) : 0;
+    swap_for_objects(pool, out, done, done == count);
+    if (is_inside)
+        lfp_leave_gate(pool);
+    if (done == count)
+        return true;
+    if (!lfp_is_packed(pool))
+        give_back_objects(&pool->base.slots, out, count);
+    memset(out, 0, (lfp_is_packed(pool) ? done : count) * sizeof *out);
+    return false;
 }
 
 lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)
 {
-    lfpool *pool = caller.pool;
-    lfpool_result result = is_refused(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
-    if (result == LFPOOL_OK && pool->config.construct) {
-        result = lfp_build_ahead(pool, lfp_entity_in_use(pool) + count);
-        lfp_slots_drop_hints(&pool->slots);
+    birth begun = begin_birth(caller, 0, 0);
+    lfpool *base = caller.pool;
+    /* Looking first keeps a batch that must fail from taking the parts' shares. */
+    bool fits =
+        !lfp_is_clearing(base) && (!base->is_capped || count <= lfp_room_left(begun.pool, 0, 0));
+    size_t room = fits && begun.spawner.lane ? take_room(&begun, count) : 0;
+    if (room == count && fill_batch(&begun, out, count)) {
+        count_births(base, begun.cache, count);
+        lfp_is_undisturbed(begun.pool, begun.phase);
+        lfp_activate(base, out, count);
+        return LFPOOL_OK;
     }
-    lfp_entity_cache *cache = (lfp_entity_cache *)lfp_cache_for(caller);
-
-    /* Until all are claimed, `out` holds the slots' numbers. */
-    size_t got = 0;
-    for (lfp_slot slot; result == LFPOOL_OK && got < count;) {
-        result = lfp_claim_any(pool, cache, &slot);
-        if (result == LFPOOL_OK && !make_built(pool, slot))
-            result = LFPOOL_NO_MEMORY;
-        if (result == LFPOOL_OK)
-            out[got++] = (void *)(uintptr_t)slot.number;
-    }
-    for (size_t i = 0; i < got; i++) {
-        lfp_slot slot = lfp_slot_at(&pool->slots, (uintptr_t)out[i]);
-        out[i] = result == LFPOOL_OK ? give_birth(pool, cache, slot) : NULL;
-        if (!out[i])
-            lfp_give_back(&pool->slots, lfp_only(slot));
-    }
-    if (result == LFPOOL_OK) {
-        lfp_activate(pool, out, count);
-        return result;
-    }
-    lfp_add_shared(&pool->failures, 1);
-    return pool->is_capped || lfp_is_clearing(pool) ? result : LFPOOL_NO_MEMORY;
+    return_room(&begun, room);
+    fail(&begun);
+    return !fits || (begun.spawner.lane && room < count) ? LFPOOL_EXHAUSTED : LFPOOL_NO_MEMORY;
 }

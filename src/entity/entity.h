@@ -1,39 +1,34 @@
-/* What the layers above ask of an entity pool. Each call is its public namesake, for this kind. */
+/* The entity kind of pool. core/kind.h says what each call does. */
 #ifndef LFP_ENTITY_H
 #define LFP_ENTITY_H
 
-#include "entities.h"
+#include "entity_pool.h"
+
+extern const lfp_kind lfp_entity_kind;
 
 void *lfp_entity_acquire(lfp_caller caller);
 lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count);
-void *lfp_entity_acquire_in(lfp_caller caller, size_t part, size_t parts, size_t *first_free);
+void *lfp_entity_acquire_run(lfpool *base, size_t part, size_t parts, size_t wanted, size_t *count);
+size_t lfp_entity_room(const lfpool *base, size_t part, size_t parts);
 
-/* Drops the cache's hint. It is an lfp_flush. */
-void lfp_entity_cache_flush(lfpool_cache *cache);
+lfpool_result lfp_entity_release(lfp_caller caller, void *object);
+bool lfp_entity_owns(const lfpool *base, const void *object);
 
-lfpool_result lfp_entity_release(lfpool *pool, void *object);
+bool lfp_entity_find_stretch(const lfpool *base, size_t part, size_t parts, size_t from,
+                             lfpool_stretch *found);
+void lfp_entity_visit_live(const lfpool *base, lfp_visitor *visit, void *context);
 
 /* Advances several entity pools as one. */
 size_t lfp_entity_advance(lfpool *const *pools, size_t count, uint64_t ticks);
 
-/* Retires every live object, and returns how many there were. The second runs the reset hooks of
- * all retired objects, and returns whether it ran any. The third does that too, and frees them. */
-size_t lfp_entity_begin_clear(lfpool *pool);
-bool lfp_entity_reset_retired(lfpool *pool);
-void lfp_entity_finish_clear(lfpool *pool);
+size_t lfp_entity_end_all(lfpool *base);
+void lfp_entity_reset_all(lfpool *base);
+void lfp_entity_free_all(lfpool *base);
 
-/* Clears a slot's mark, and returns whether it had one. */
-bool lfp_entity_take_mark(lfp_slot slot);
-
-/* Finds the first visible objects in a range of existing slots. False if there are none. */
-bool lfp_entity_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
-
-/* How many objects from the one that the stretch has just given are adjacent and live. The
- * stretch moves past them. */
-size_t lfp_entity_take_run(const lfpool *pool, lfpool_stretch *stretch);
-
-uint64_t lfp_entity_in_use(const lfpool *pool);
-uint64_t lfp_entity_retired(const lfpool *pool);
-lfp_counts lfp_entity_cache_counts(const lfpool_cache *cache);
+/* A table with so many rows holds `count` objects, whatever the lanes claim ahead of need. */
+static inline size_t lfp_rows_for(size_t count)
+{
+    return count + lfp_min((count + 6) / 7, LFP_TABLE_LIMIT - count);
+}
 
 #endif

@@ -1,22 +1,21 @@
-/* The steps in which advance finds the timers that are due, and ends their objects.
- *
- * Each row of 16 timers, and each span, records its greatest timer, which is its first to be due.
- * So advance skips all that have nothing due. Only sync points write those records. A timer that
- * was cancelled, or whose object has gone, merely has advance look once in vain. */
+/* The two ways in which advance itself retires objects: by their timers, and by their age. */
 #ifndef LFP_EXPIRE_H
 #define LFP_EXPIRE_H
 
-#include "timers.h"
+#include "entity_pool.h"
 
-/* As a row's or a span's record: greater than any timer, so that advance looks again. */
-#define LFP_TIMER_OVERDUE UINT64_MAX
+/* With the gate closed and no births: lists the rows that are due in the table's queue, in the
+ * order of their hooks. Returns how many there are. */
+size_t lfp_list_due(lfp_entity_pool *pool);
 
-void lfp_move_clock(lfpool *pool, uint64_t ticks);
+/* With the gate open: runs their hooks, and retires those whose timers were not set again. False if
+ * another sync point came meanwhile, which has been reported. */
+bool lfp_expire_listed(lfp_entity_pool *pool, size_t count);
 
-/* Takes in the timers that were set in some of a span's groups, counted from its first. */
-void lfp_collect_timers(lfp_span_view view, uint64_t groups);
+/* Retires the object whose expire hook never returned, unless that had set its timer. */
+void lfp_finish_expiring(lfp_entity_pool *pool);
 
-/* Runs `expire` for the collected timers that are due, and retires their objects. */
-void lfp_expire_timers(lfpool *pool);
+/* Retires the oldest objects beyond `keep_newest`, and of one age the lowest rows first. */
+void lfp_retire_oldest(lfp_entity_pool *pool);
 
 #endif

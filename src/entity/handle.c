@@ -1,86 +1,206 @@
-/* The calls that take or give a handle, and release by pointer. */
-#include "../core/clearing.h"
-#include "../core/misuse.h"
+/* The calls on objects that are born: handles, timers, marks, and the ways to retire. */
+#include <lfpool/detail/marks.h>
+
+#include "cascade.h"
 #include "entity.h"
+#include "gate.h"
+#include "objects.h"
 #include "timers.h"
 
 /* Reports the misuse if it is a plain pool. */
-static inline bool has_entities(const lfpool *pool, const void *object)
+static inline bool has_entities(const lfpool *base, const void *object)
 {
-    if (LFPOOL_LIKELY(lfp_is_entities(pool)))
+    if (LFPOOL_LIKELY(base->config.entities))
         return true;
-    lfp_report_misuse(pool, LFPOOL_NOT_ENTITIES, object);
+    lfp_report_misuse(base, LFPOOL_NOT_ENTITIES, object);
     return false;
 }
 
-lfpool_handle lfpool_handle_of(const lfpool *pool, const void *object)
+lfpool_handle lfpool_handle_of(const lfpool *base, const void *object)
 {
-    if (!has_entities(pool, object))
+    if (!has_entities(base, object))
         return 0;
-    lfp_slot slot = lfp_slots_find(&pool->slots, object);
-    if (!slot.block)
+    const lfp_entity_pool *pool = lfp_entities(base);
+    lfp_row row = lfp_row_of_object(pool, object);
+    if (!row.block)
         return 0;
-    lfp_entity entity = lfp_entity_in(slot);
-    return entity.generation ? lfp_handle_for(pool, entity) : 0;
+    lfpool_handle handle = lfp_handle_in(row);
+    /* Relaxed: it matters only to the hook, on the thread that wrote it. */
+    return !lfp_row_is(row, LFP_RETIRED) || handle == LFPOOL_LOAD(&pool->resetting, relaxed)
+               ? handle
+               : 0;
 }
 
-void *lfpool_resolve(lfpool *pool, lfpool_handle handle)
+void *lfpool_resolve(lfpool *base, lfpool_handle handle)
 {
-    if (!has_entities(pool, NULL))
+    if (!has_entities(base, NULL))
         return NULL;
-    lfp_entity entity = lfp_entity_named(pool, handle);
-    return entity.generation ? lfp_object_at(&pool->slots, entity.slot) : NULL;
+    lfp_row row = lfp_row_named(lfp_entities(base), handle);
+    return row.block ? lfp_object_in(lfp_entities(base), row) : NULL;
 }
 
-lfpool_result lfpool_retire(lfpool *pool, lfpool_handle handle)
+bool lfp_entity_owns(const lfpool *base, const void *object)
 {
-    if (LFPOOL_UNLIKELY(!lfp_is_entities(pool)))
-        return lfp_refuse_release(pool, LFPOOL_NOT_ENTITIES, NULL);
-    lfp_entity entity = lfp_entity_named(pool, handle);
-    return entity.generation && lfp_retire(entity) ? LFPOOL_OK : LFPOOL_NOT_LIVE;
+    const lfp_entity_pool *pool = lfp_entities(base);
+    if (!lfp_is_packed(pool))
+        return lfp_slots_own(&base->slots, object);
+    return lfp_rows_find(&pool->rows, object).block || lfp_rows_once_held(&pool->rows, object);
 }
 
-lfpool_result lfpool_release_after(lfpool *pool, lfpool_handle handle, uint64_t ticks)
+void lfpool_detail_use_marks(lfpool *base)
 {
-    if (LFPOOL_UNLIKELY(!lfp_is_entities(pool)))
-        return lfp_refuse_release(pool, LFPOOL_NOT_ENTITIES, NULL);
-    lfp_entity entity = lfp_entity_named(pool, handle);
-    return entity.generation && lfp_set_timer(pool, entity.slot, entity.generation, ticks)
-               ? LFPOOL_OK
-               : LFPOOL_NOT_LIVE;
+    lfp_entities(base)->uses_marks = true;
 }
 
-uint64_t lfpool_time_left(const lfpool *pool, lfpool_handle handle)
+void lfpool_detail_mark(lfpool *base, void *object)
 {
-    if (!has_entities(pool, NULL))
+    lfp_row row = lfp_row_of_object(lfp_entities(base), object);
+    LFP_ASSERT(lfp_entities(base)->uses_marks);
+    if (row.block)
+        *lfp_flags_of(row) = LFP_MARKED;
+}
+
+/* ---- Retiring ---- */
+
+/* `phase` is from before the row was found. */
+static inline lfpool_result retire_row(lfp_entity_pool *pool, lfp_row row, uint64_t phase)
+{
+    bool has_won = row.block && !(phase & 1) && lfp_retire_rows(pool, lfp_only_row(row));
+    if (!lfp_is_undisturbed(pool, phase))
+        return LFPOOL_OVERLAP;
+    return has_won ? LFPOOL_OK : LFPOOL_NOT_LIVE;
+}
+
+lfpool_result lfpool_retire(lfpool *base, lfpool_handle handle)
+{
+    if (LFPOOL_UNLIKELY(!base->config.entities))
+        return lfp_refuse_release(base, LFPOOL_NOT_ENTITIES, NULL);
+    lfp_entity_pool *pool = lfp_entities(base);
+    uint64_t phase = lfp_phase(pool);
+    return retire_row(pool, lfp_row_named(pool, handle), phase);
+}
+
+static LFP_NOINLINE lfpool_result refuse_release(lfpool *base, void *object)
+{
+    return object
+               ? lfp_refuse_release(
+                     base, lfp_entity_owns(base, object) ? LFPOOL_NOT_LIVE : LFPOOL_FOREIGN, object)
+               : LFPOOL_OK;
+}
+
+lfpool_result lfp_entity_release(lfp_caller caller, void *object)
+{
+    lfp_entity_pool *pool = lfp_entities(caller.pool);
+    uint64_t phase = lfp_phase(pool);
+    lfp_row row = lfp_row_of_object(pool, object);
+    if (LFPOOL_UNLIKELY(!row.block))
+        return refuse_release(caller.pool, object);
+    /* Several parties may end an entity's life, so coming late is no misuse. */
+    lfpool_result result = retire_row(pool, row, phase);
+    return LFPOOL_UNLIKELY(result == LFPOOL_NOT_LIVE) && lfp_is_clearing(caller.pool) ? LFPOOL_OK
+                                                                                      : result;
+}
+
+/* `flags` belong to the set's rows, from its lowest on. */
+static inline uint64_t flagged_in(lfp_row_set set, const uint8_t *flags)
+{
+    if (LFPOOL_LIKELY(set.bits == UINT64_MAX))
+        return lfp_nonzero_bytes(flags);
+    uint8_t padded[LFP_GROUP] = {0};
+    memcpy(padded + lfp_lowest_bit(set.bits), flags, lfp_count_bits(set.bits));
+    return lfp_nonzero_bytes(padded);
+}
+
+/* For at most LFPOOL_MAX_RUN visible rows. */
+static size_t retire_flagged(lfp_entity_pool *pool, lfp_run run, const uint8_t *flags)
+{
+    /* Whether a group has a flag cannot be predicted, so those that do are listed without a branch.
+     */
+    struct {
+        size_t start;
+        uint64_t bits;
+    } listed[LFPOOL_MAX_RUN / LFP_GROUP + 2];
+    size_t groups = 0, count = 0, first = run.first, next = first;
+    for (lfp_row_set set; lfp_next_in_run(&run, &set); next = run.first) {
+        listed[groups].start = set.start;
+        listed[groups].bits = flagged_in(set, flags + (next - first));
+        groups += listed[groups].bits != 0;
+    }
+    for (size_t i = 0; i < groups; i++)
+        count += lfp_count_bits(
+            lfp_retire_rows(pool, (lfp_row_set){run.block, listed[i].start, listed[i].bits}));
+    return count;
+}
+
+size_t lfpool_retire_where(lfpool *base, void *run, const uint8_t *flags, size_t count)
+{
+    if (base->config.packed && count <= LFPOOL_MAX_RUN) {
+        lfp_entity_pool *pool = lfp_entities(base);
+        uint64_t phase = lfp_phase(pool);
+        lfp_row row = lfp_rows_find(&pool->rows, run);
+        if (row.block && row.number + count <= lfp_min(row.block->rows.end, lfp_count(pool)) &&
+            !(phase & 1)) {
+            size_t retired =
+                retire_flagged(pool, (lfp_run){row.block, row.number, row.number + count}, flags);
+            lfp_is_undisturbed(pool, phase);
+            return retired;
+        }
+    }
+    /* Any other run is checked object by object. During a clear, each has ended already. */
+    size_t retired = 0, stride = lfpool_detail_stride(base);
+    for (size_t i = 0; run && i < count; i++)
+        retired += flags[i] && lfpool_release(base, (char *)run + i * stride) == LFPOOL_OK;
+    return lfp_is_clearing(base) ? 0 : retired;
+}
+
+/* ---- Timers: see timers.h for why all is relaxed ---- */
+
+/* An expire hook sets its own object's timer from the deadline that has just passed. */
+static inline uint64_t timer_for(const lfp_entity_pool *pool, lfpool_handle handle, uint64_t ticks)
+{
+    uint64_t now = lfp_clock(pool);
+    if (LFPOOL_LIKELY(handle != LFPOOL_LOAD(&pool->timers.expiring, relaxed)))
+        return lfp_make_timer(now, ticks);
+    uint64_t timer = lfp_make_timer(LFPOOL_LOAD(&pool->timers.expired_timer, relaxed) - 1, ticks);
+    return timer && timer <= now ? lfp_make_timer(now, 0) : timer;
+}
+
+lfpool_result lfpool_release_after(lfpool *base, lfpool_handle handle, uint64_t ticks)
+{
+    if (LFPOOL_UNLIKELY(!base->config.entities))
+        return lfp_refuse_release(base, LFPOOL_NOT_ENTITIES, NULL);
+    lfp_entity_pool *pool = lfp_entities(base);
+    uint64_t phase = lfp_phase(pool);
+    lfp_row row = lfp_row_named(pool, handle);
+    if (LFPOOL_LIKELY(row.block && !(phase & 1))) {
+        lfp_set_flag(&pool->timers.are_used);
+        LFPOOL_STORE(lfp_word_of(row, LFP_TIMERS), timer_for(pool, handle, ticks), relaxed);
+        /* A new object gets its hint as it joins the table. */
+        if (row.number < lfp_count(pool)) {
+            LFPOOL_RMW(fetch_or, lfp_mask_of(lfp_only_row(row), LFP_RESCHEDULED),
+                       lfp_bit(row.number), relaxed);
+            lfp_set_flag(&pool->timers.any_rescheduled);
+        }
+    }
+    if (!lfp_is_undisturbed(pool, phase))
+        return LFPOOL_OVERLAP;
+    return row.block ? LFPOOL_OK : LFPOOL_NOT_LIVE;
+}
+
+uint64_t lfpool_time_left(const lfpool *base, lfpool_handle handle)
+{
+    if (!has_entities(base, NULL))
         return 0;
-    lfp_entity entity = lfp_entity_named(pool, handle);
-    return entity.generation ? lfp_ticks_left(pool, entity) : 0;
+    const lfp_entity_pool *pool = lfp_entities(base);
+    lfp_row row = lfp_row_named(pool, handle);
+    if (!row.block)
+        return 0;
+    uint64_t deadline = lfp_has_timers(pool) ? lfp_deadline_in(row) : LFPOOL_NEVER,
+             now = lfp_clock(pool);
+    return deadline == LFPOOL_NEVER ? LFPOOL_NEVER : deadline > now ? deadline - now : 0;
 }
 
-uint64_t lfpool_now(const lfpool *pool)
+uint64_t lfpool_now(const lfpool *base)
 {
-    return has_entities(pool, NULL) ? lfp_clock(pool) : 0;
-}
-
-/* For an address at which there is no live object. */
-static LFP_NOINLINE lfpool_result release_nothing(lfpool *pool, lfp_slot slot, void *object)
-{
-    if (!object)
-        return LFPOOL_OK;
-    if (!slot.block || !lfp_is_built(slot))
-        return lfp_refuse_release(pool, LFPOOL_FOREIGN, object);
-    if (lfp_unclaimed_in(&pool->slots, lfp_only(slot)))
-        return lfp_refuse_release(pool, LFPOOL_NOT_LIVE, object);
-    /* It is retired. Several parties may end an entity's life, so coming late is no misuse. */
-    return lfp_is_clearing(pool) ? LFPOOL_OK : LFPOOL_NOT_LIVE;
-}
-
-lfpool_result lfp_entity_release(lfpool *pool, void *object)
-{
-    lfp_slot slot = lfp_slots_find(&pool->slots, object);
-    lfp_entity entity = slot.block ? lfp_entity_in(slot) : (lfp_entity){slot, 0};
-    if (LFPOOL_UNLIKELY(!entity.generation))
-        return release_nothing(pool, slot, object);
-    return lfp_retire(entity) ? LFPOOL_OK : LFPOOL_NOT_LIVE;
+    return has_entities(base, NULL) ? lfp_clock(lfp_entities(base)) : 0;
 }

@@ -1,48 +1,124 @@
-/* Finds the ranges of shares.h. */
+/* Divides and spends the room of shares.h. */
 #include "shares.h"
 
-#include "../core/parts.h"
-
-/* A walk up the pool, which counts the visible objects that it has passed. */
-typedef struct tally {
-    lfp_span_view span;
-    size_t before; /* those in the earlier spans */
-} tally;
-
-/* The start of the first group that has at least `count` visible objects below it; or `end`. */
-static size_t slot_after(const lfpool *pool, tally *walk, size_t count, size_t end)
+/* What the frame began with, less `taken`. Only a forbidden overlap can make that negative. */
+static size_t room_after(const lfp_entity_pool *pool, size_t taken)
 {
-    for (size_t in_span;
-         walk->before + (in_span = LFPOOL_LOAD(&lfp_span_of(walk->span.first)->count, relaxed)) <
-         count;) {
-        if (!lfp_next_span(pool, &walk->span))
-            return end;
-        walk->before += in_span;
-    }
-    size_t group = 0;
-    for (size_t below = walk->before; below < count && group < walk->span.groups; group++)
-        below += LFPOOL_LOAD(lfp_count_of(lfp_group_in(walk->span, group)), relaxed);
-    return lfp_min(lfp_group_in(walk->span, group).number, end);
+    size_t cap = pool->base.config.max_objects;
+    return cap - lfp_min(cap, lfp_count(pool) + taken);
 }
 
-void lfp_entity_prefetch_spans(const lfpool *pool, size_t end)
+static size_t room_of_part(const lfp_entity_pool *pool, lfp_split split, size_t part)
 {
-    lfp_span_view view = {0};
-    for (size_t left = 32; left && lfp_next_span(pool, &view) && view.first.number < end; left--) {
-        lfp_prefetch_to_read(lfp_span_of(view.first));
-        lfp_prefetch_to_read(lfp_count_of(view.first));
+    size_t room = room_after(pool, split.before);
+    return room / split.parts + (part < room % split.parts);
+}
+
+/* A lane's `spent` is tagged with the round in which it was written, so that no sync point need
+ * visit the lanes. */
+static size_t spent_in(const lfp_entity_pool *pool, uint64_t spent)
+{
+    return lfp_tag_of(spent) == LFPOOL_LOAD(&pool->round, relaxed) ? lfp_index_of(spent) : 0;
+}
+
+static size_t spend(const lfp_entity_pool *pool, lfp_lane *lane, size_t share, size_t wanted)
+{
+    uint64_t seen = LFPOOL_LOAD(&lane->spent, relaxed);
+    for (;;) {
+        size_t spent = spent_in(pool, seen), taken = lfp_min(wanted, share - lfp_min(share, spent));
+        uint64_t next = lfp_tagged(LFPOOL_LOAD(&pool->round, relaxed), spent + taken);
+        if (!taken || LFPOOL_CAS(&lane->spent, &seen, next, relaxed, relaxed))
+            return taken;
     }
 }
 
-lfp_range lfp_range_of_part(const lfpool *pool, size_t part, size_t parts, size_t end)
+static size_t take_returned(lfp_entity_pool *pool, size_t wanted)
 {
-    parts = lfp_min(parts, LFP_MOST_PARTS);
-    if (part >= parts || !end)
-        return (lfp_range){0, 0};
-    uint64_t total = LFPOOL_LOAD(&lfp_entities(pool)->visible_count, relaxed);
-    tally walk = {lfp_span_at(pool, 0), 0};
-    size_t first = slot_after(pool, &walk, (size_t)(total * part / parts), end);
-    if (part + 1 < parts)
-        end = slot_after(pool, &walk, (size_t)(total * (part + 1) / parts), end);
-    return (lfp_range){first, end};
+    size_t returned = LFPOOL_LOAD(&pool->returned, relaxed);
+    while (returned && !LFPOOL_CAS(&pool->returned, &returned, returned - lfp_min(returned, wanted),
+                                   relaxed, relaxed))
+        continue;
+    return lfp_min(returned, wanted);
+}
+
+/* For an ordinary acquire, once the room is split. */
+static size_t take_from_parts(lfp_entity_pool *pool, lfp_split split, size_t wanted)
+{
+    size_t taken = take_returned(pool, wanted);
+    size_t with_shares = lfp_min(split.parts, room_after(pool, split.before));
+    for (uint32_t part;
+         taken < wanted && (part = LFPOOL_LOAD(&pool->victim, relaxed)) < with_shares;) {
+        lfp_lane *lane = lfp_part_spawner(pool, part, split.parts).lane;
+        if (!lane)
+            break;
+        taken += spend(pool, lane, room_of_part(pool, split, part), wanted - taken);
+        if (taken < wanted)
+            LFPOOL_CAS(&pool->victim, &part, part + 1, relaxed, relaxed);
+    }
+    return taken;
+}
+
+size_t lfp_take_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t wanted)
+{
+    lfp_split split;
+    while (!(split = lfp_split_of(pool)).parts) {
+        size_t taken = spawner.parts ? 0 : lfp_min(wanted, room_after(pool, split.before));
+        uint64_t seen = lfp_tagged(0, split.before),
+                 next = lfp_tagged(spawner.parts, split.before + taken);
+        if (next == seen || (LFPOOL_CAS(&pool->split, &seen, next, relaxed, relaxed) && taken))
+            return taken;
+    }
+    if (spawner.parts != split.parts)
+        return take_from_parts(pool, split, wanted);
+    return spend(pool, spawner.lane,
+                 room_of_part(pool, split, spawner.number - LFP_FIRST_PART_LANE), wanted);
+}
+
+void lfp_return_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t count)
+{
+    if (!count)
+        return;
+    lfp_split split;
+    /* Both tests of `count` fail only if a sync point has overlapped this call. */
+    while (!(split = lfp_split_of(pool)).parts) {
+        uint64_t seen = lfp_tagged(0, split.before);
+        if (split.before < count || LFPOOL_CAS(&pool->split, &seen, seen - count, relaxed, relaxed))
+            return;
+    }
+    if (spawner.parts != split.parts) {
+        LFPOOL_RMW(fetch_add, &pool->returned, count, relaxed);
+    } else if (spent_in(pool, LFPOOL_LOAD(&spawner.lane->spent, relaxed)) >= count) {
+        LFPOOL_RMW(fetch_sub, &spawner.lane->spent, count, relaxed);
+        LFPOOL_STORE(&pool->victim, 0, relaxed);
+    }
+}
+
+static size_t left_in_part(const lfp_entity_pool *pool, lfp_split split, size_t part)
+{
+    const lfp_lane *lane = lfp_find_lane(pool, LFP_FIRST_PART_LANE + (uint32_t)part);
+    size_t share = room_of_part(pool, split, part);
+    return share - lfp_min(share, lane ? spent_in(pool, LFPOOL_LOAD(&lane->spent, relaxed)) : 0);
+}
+
+size_t lfp_room_left(const lfp_entity_pool *pool, size_t part, size_t parts)
+{
+    lfp_split split = lfp_split_of(pool);
+    if (!split.parts)
+        return parts ? room_of_part(pool, (lfp_split){(uint32_t)parts, split.before}, part)
+                     : room_after(pool, split.before);
+    if (parts == split.parts)
+        return left_in_part(pool, split, part);
+    size_t left = LFPOOL_LOAD(&pool->returned, relaxed);
+    for (part = LFPOOL_LOAD(&pool->victim, relaxed); part < split.parts; part++)
+        left += left_in_part(pool, split, part);
+    return left;
+}
+
+void lfp_restart_shares(lfp_entity_pool *pool)
+{
+    if (lfp_split_of(pool).parts)
+        LFPOOL_STORE(&pool->round, LFPOOL_LOAD(&pool->round, relaxed) + 1, relaxed);
+    LFPOOL_STORE(&pool->split, 0, relaxed);
+    LFPOOL_STORE(&pool->returned, 0, relaxed);
+    LFPOOL_STORE(&pool->victim, 0, relaxed);
 }

@@ -1,38 +1,38 @@
-/* Shares an entity pool out among the parts of a parallel loop.
+/* The exact cap of an entity pool. Each birth first takes one unit of the frame's room.
  *
- * Wherever two parts' slots meet, their cores take cache lines from each other. So in a large pool
- * each part is one range of slots, and the ranges hold equal numbers of visible objects. They shift
- * as the objects come and go.
+ * Until the frame's first lfpool_acquire_in, all take from one counter. That call splits what is
+ * left into equal shares, one for each part, which the part then spends in its own lane. An
+ * ordinary acquire goes on by spending the parts' shares, from the first on. Between sync points
+ * room only shrinks, so a share that was found empty stays so, and no search is made twice.
  *
- * lfpool_acquire_in needs parts that stay put, and that go on past the last object. So from the
- * advance after its first use until it is empty, a pool has the stripes of core/parts.h. A small
- * pool has them too. */
+ * Every atomic is relaxed: they count, and publish nothing. */
 #ifndef LFP_SHARES_H
 #define LFP_SHARES_H
 
-#include "entities.h"
+#include "lanes.h"
 
-#define LFP_LEAST_FOR_RANGES 2048 /* visible objects */
+/* How the frame's room has been divided. */
+typedef struct lfp_split {
+    uint32_t parts; /* 0 until it is */
+    size_t before;  /* what was taken until then */
+} lfp_split;
 
-/* Relaxed, here and in shares.c: the user's sync point orders what advance wrote. */
-static inline bool lfp_has_stripes(const lfpool *pool)
+static inline lfp_split lfp_split_of(const lfp_entity_pool *pool)
 {
-    const lfp_entity_pool *entities = lfp_entities(pool);
-    return LFPOOL_LOAD(&entities->is_striped, relaxed) ||
-           LFPOOL_LOAD(&entities->visible_count, relaxed) < LFP_LEAST_FOR_RANGES;
+    uint64_t word = LFPOOL_LOAD(&pool->split, relaxed);
+    return (lfp_split){lfp_tag_of(word), lfp_index_of(word)};
 }
 
-/* No slot from here on is visible. */
-static inline size_t lfp_visible_end(const lfpool *pool)
-{
-    return LFPOOL_LOAD(&lfp_entities(pool)->visible_end, relaxed);
-}
+/* Takes up to `wanted` for a spawner, and returns how many. */
+size_t lfp_take_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t wanted);
 
-/* For a new cursor. Advance has just written the spans on another core, and without this each
- * would be a cache miss of its own. */
-void lfp_entity_prefetch_spans(const lfpool *pool, size_t end);
+/* For births that failed after all. */
+void lfp_return_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t count);
 
-/* A part's range in a pool that has no stripes, and whose visible slots lie below `end`. */
-lfp_range lfp_range_of_part(const lfpool *pool, size_t part, size_t parts, size_t end);
+/* What a part has left; or with 0 parts, the whole pool. */
+size_t lfp_room_left(const lfp_entity_pool *pool, size_t part, size_t parts);
+
+/* At a sync point: the room is whole again. */
+void lfp_restart_shares(lfp_entity_pool *pool);
 
 #endif

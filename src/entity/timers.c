@@ -1,56 +1,57 @@
-/* Sets and reads timers: see timers.h. */
+/* The clock, and the hints of timers.h. */
 #include "timers.h"
 
-static inline void note_timers(lfpool *pool)
+/* A frame's step should be from 1 to 255 units of a hint. Then the hints tell deadlines apart that
+ * are a frame apart, and wrap round only after hundreds of frames. */
+#define STEP_BITS 8
+
+static void fit_shift(lfp_timers *timers, uint64_t step)
 {
-    if (LFPOOL_UNLIKELY(!lfp_has_timers(pool)))
-        LFPOOL_STORE(&lfp_entities(pool)->has_timers, true, relaxed);
+    size_t top = lfp_highest_bit(step | 1);
+    /* Hints that are somewhat too coarse are cheaper than making them all again. */
+    if (!step || (top < timers->shift + (size_t)STEP_BITS && top + STEP_BITS / 2 >= timers->shift))
+        return;
+    timers->shift = (uint8_t)(top - lfp_min(top, STEP_BITS / 2));
+    timers->hints_are_valid = false;
 }
 
-LFPOOL_FORCE_INLINE void store_timer(const lfpool *pool, lfp_slot slot, uint64_t ticks)
+bool lfp_move_clock(lfp_entity_pool *pool, uint64_t ticks)
 {
-    /* Release: pairs with the acquire in expire_slot(), which then sees the setter's pin. */
-    LFPOOL_STORE(lfp_timer_of(slot), ticks == LFPOOL_NEVER ? 0 : lfp_timer_in(pool, ticks),
-                 release);
-    lfp_flag_timer(slot);
+    lfp_timers *timers = &pool->timers;
+    uint64_t now = lfp_add_up_to(lfp_clock(pool), ticks, UINT64_MAX);
+    LFPOOL_STORE(&timers->clock, now, relaxed);
+    if (!lfp_has_timers(pool))
+        return false;
+    if (timers->hints_are_valid && now < timers->earliest &&
+        !LFPOOL_LOAD(&timers->any_rescheduled, relaxed))
+        return false;
+    LFPOOL_STORE(&timers->any_rescheduled, false, relaxed);
+    fit_shift(timers, now - timers->base);
+    return true;
 }
 
-void lfp_set_first_timer(lfpool *pool, lfp_slot slot, uint64_t ticks)
+lfp_timer_search lfp_begin_timer_search(const lfp_entity_pool *pool)
 {
-    note_timers(pool);
-    store_timer(pool, slot, ticks);
+    const lfp_timers *timers = &pool->timers;
+    uint64_t from = timers->base >> timers->shift,
+             reach = (lfp_clock(pool) >> timers->shift) - from;
+    LFP_ASSERT(reach <= 1 << STEP_BITS);
+    return (lfp_timer_search){timers, lfp_begin_search((uint16_t)from, (uint16_t)reach)};
 }
 
-bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ticks)
+uint64_t lfp_earliest_found(const lfp_timer_search *search)
 {
-    note_timers(pool);
-    lfpool_word *pins = &lfp_extras_of(slot)->timer_pins;
-    /* Relaxed: the next release publishes it. */
-    LFPOOL_RMW(fetch_add, pins, 1, relaxed);
-
-    /* A write, though it changes nothing. Release: pairs with the acquire in lfp_retire(), so if
-     * the object is retired after this, the advance that would free it sees the pin. */
-    uint32_t seen = generation;
-    bool is_live = LFPOOL_CAS(lfp_generation_of(slot), &seen, generation, release, relaxed);
-    if (is_live)
-        store_timer(pool, slot, ticks);
-    /* Release: pairs with the acquires in let_go(), so the next object's timer follows this one,
-     * and in retire_unless_set(), which then sees the flag. Acquire: pairs with the release there,
-     * so an expiry that is over is seen. */
-    uint64_t before = LFPOOL_RMW(fetch_add, pins, LFP_PIN_ENDED - 1, acq_rel);
-    /* If advance has already chosen to retire this object, this does so for it. The new timer came
-     * too late, and the caller must not be told that it was set. */
-    if (LFPOOL_UNLIKELY(before % LFP_PIN_ENDED - lfp_pins_in(before) == lfp_expiring_field(slot)))
-        lfp_retire((lfp_entity){slot, generation});
-    return is_live && LFPOOL_LOAD(lfp_generation_of(slot), relaxed) == generation;
+    const lfp_timers *timers = search->timers;
+    /* If this wraps round, it only causes another search. */
+    return ((timers->base >> timers->shift) + lfp_nearest(&search->hints)) << timers->shift;
 }
 
-uint64_t lfp_ticks_left(const lfpool *pool, lfp_entity entity)
+void lfp_update_hints(const lfp_timers *timers, lfp_row_set set)
 {
-    /* Relaxed: a racing setter's timer is as good an answer. */
-    uint64_t timer = lfp_has_timers(pool) ? LFPOOL_LOAD(lfp_timer_of(entity.slot), relaxed) : 0;
-    uint64_t now = lfp_clock(pool);
-    if (!timer)
-        return LFPOOL_NEVER;
-    return ~timer > now ? ~timer - now : 0;
+    lfp_row_set stale = set;
+    if (timers->hints_are_valid)
+        stale.bits = lfp_rows_in(set, LFP_RESCHEDULED);
+    lfp_remove_rows(set, LFP_RESCHEDULED);
+    while (stale.bits)
+        lfp_update_hint(timers, lfp_pop_row(&stale));
 }

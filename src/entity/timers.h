@@ -1,45 +1,50 @@
-/* An entity pool's timers: how they are stored, and set. expire.h finds those that are due.
+/* An entity pool's timers: how they are stored and set, and how advance finds those that are due.
  *
- * A timer is stored as the complement of its deadline. So zeroed memory means no timer, and of two
- * timers the greater is due first. Setting one also flags its slot in the group's `timer_set`,
- * which advance collects before it runs any hook. So a bit that is set later is for a later
- * advance.
+ * A row's timer is its deadline plus one, so that zeroed memory means none. To compare them all in
+ * each frame would take too long, so each row also has a hint: 16 bits of the deadline, from bit
+ * `shift` up. Advance compares 64 hints at a time with the ticks that have passed, and reads a
+ * timer only where its hint matches. `shift` follows the size of a frame's step, so that few match
+ * in vain.
  *
- * The group's `timer_pins` keeps a late job's call and advance apart, so that neither waits:
- *   - a call pins the group while it works. Advance frees no slot of a pinned group, so the call
- *     cannot write a timer for the slot's next object;
- *   - advance names the slot that it is expiring. A call that ends before then keeps its object
- *     alive. One that ends later finds the slot named, or the object gone, and fails. */
+ * Only sync points touch hints. A worker that sets a timer flags its row as rescheduled. */
 #ifndef LFP_TIMERS_H
 #define LFP_TIMERS_H
 
-#include "entities.h"
+#include "entity_pool.h"
+#include "vectors.h"
 
-/* The fields of `timer_pins`, from its low bits up: the calls in flight; the slot that is expiring,
- * plus one; and the calls that have ended, so that advance's CAS fails if one came and went. */
-#define LFP_PIN_EXPIRING ((uint64_t)1 << 24)
-#define LFP_PIN_ENDED ((uint64_t)1 << 32)
+/* All of these are relaxed: the user orders a sync point against the calls that set timers. */
 
-static inline uint64_t lfp_pins_in(uint64_t timer_pins)
+static inline bool lfp_has_timers(const lfp_entity_pool *pool)
 {
-    return timer_pins % LFP_PIN_EXPIRING;
+    return LFPOOL_LOAD(&pool->timers.are_used, relaxed);
 }
 
-static inline uint64_t lfp_expiring_field(lfp_slot slot)
+static inline uint64_t lfp_clock(const lfp_entity_pool *pool)
 {
-    return (slot.number % LFP_GROUP + 1) * LFP_PIN_EXPIRING;
+    return LFPOOL_LOAD(&pool->timers.clock, relaxed);
 }
 
-static inline bool lfp_has_timers(const lfpool *pool)
+static inline uint64_t lfp_timer_in(lfp_row row)
 {
-    /* Relaxed: whoever must see it has seen the pin or the `timer_set` bit that came after it. */
-    return LFPOOL_LOAD(&lfp_entities(pool)->has_timers, relaxed);
+    return LFPOOL_LOAD(lfp_word_of(row, LFP_TIMERS), relaxed);
 }
 
-static inline uint64_t lfp_clock(const lfpool *pool)
+/* LFPOOL_NEVER if the row has no timer. */
+static inline uint64_t lfp_deadline_in(lfp_row row)
 {
-    /* Relaxed: a late job may count from either side of the advance that it overlaps. */
-    return LFPOOL_LOAD(&lfp_entities(pool)->clock, relaxed);
+    return lfp_timer_in(row) - 1;
+}
+
+static inline bool lfp_is_due(lfp_row row, uint64_t now)
+{
+    uint64_t deadline = lfp_deadline_in(row);
+    return deadline <= now && deadline != LFPOOL_NEVER;
+}
+
+static inline uint64_t lfp_earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
 }
 
 static inline uint64_t lfp_add_up_to(uint64_t a, uint64_t b, uint64_t most)
@@ -47,26 +52,54 @@ static inline uint64_t lfp_add_up_to(uint64_t a, uint64_t b, uint64_t most)
     return a < most && b < most - a ? a + b : most;
 }
 
-/* The timer that is due in `ticks`. It is never 0: deadlines saturate one tick before the clock. */
-static inline uint64_t lfp_timer_in(const lfpool *pool, uint64_t ticks)
+/* The timer that is due `ticks` after `start`. Deadlines stop one tick before the clock does. */
+static inline uint64_t lfp_make_timer(uint64_t start, uint64_t ticks)
 {
-    return ~lfp_add_up_to(lfp_clock(pool), ticks, UINT64_MAX - 1);
+    return ticks == LFPOOL_NEVER ? 0 : lfp_add_up_to(start, ticks, UINT64_MAX - 1) + 1;
 }
 
-/* Has the next advance collect the slot's timer. */
-static inline void lfp_flag_timer(lfp_slot slot)
+/* Sets a flag that is usually set already, without taking its cache line from other cores. */
+static inline void lfp_set_flag(atomic_bool *flag)
 {
-    /* Release: pairs with the acquire in lfp_collect_timers(). Acquire: see lfp_note_change(). */
-    LFPOOL_RMW(fetch_or, &lfp_extras_of(slot)->timer_set, lfp_bit(slot.number), acq_rel);
-    lfp_note_change(slot);
+    if (LFPOOL_UNLIKELY(!LFPOOL_LOAD(flag, relaxed)))
+        LFPOOL_STORE(flag, true, relaxed);
 }
 
-/* For an object that is being born, and that nobody can retire yet. */
-void lfp_set_first_timer(lfpool *pool, lfp_slot slot, uint64_t ticks);
+/* Brings a row's hint up to date, and returns its deadline. */
+static inline uint64_t lfp_update_hint(const lfp_timers *timers, lfp_row row)
+{
+    uint64_t deadline = lfp_deadline_in(row);
+    *(uint16_t *)(row.block->hints + row.number * sizeof(uint16_t)) =
+        (uint16_t)((deadline < timers->base ? timers->base : deadline) >> timers->shift);
+    return deadline;
+}
 
-/* False if the object is no longer live. */
-bool lfp_set_timer(lfpool *pool, lfp_slot slot, uint32_t generation, uint64_t ticks);
+/* Moves the clock on, and returns whether the timers must be searched. If so, the caller searches
+ * all the rows below `count`, and sets `earliest`. It sets `base` once the due ones are dealt with.
+ */
+bool lfp_move_clock(lfp_entity_pool *pool, uint64_t ticks);
 
-uint64_t lfp_ticks_left(const lfpool *pool, lfp_entity entity);
+/* A search of some rows for the timers that may be due. */
+typedef struct lfp_timer_search {
+    const lfp_timers *timers;
+    lfp_window_search hints;
+} lfp_timer_search;
+
+lfp_timer_search lfp_begin_timer_search(const lfp_entity_pool *pool);
+
+/* No row that was searched is due before this. */
+uint64_t lfp_earliest_found(const lfp_timer_search *search);
+
+void lfp_update_hints(const lfp_timers *timers, lfp_row_set set);
+
+/* The rows of a set whose hints match. */
+static inline uint64_t lfp_may_be_due(lfp_timer_search *search, lfp_row_set set)
+{
+    if (LFPOOL_UNLIKELY(lfp_rows_in(set, LFP_RESCHEDULED) || !search->timers->hints_are_valid))
+        lfp_update_hints(search->timers, set);
+    return set.bits &
+           lfp_search_group(&search->hints,
+                            (const uint16_t *)(set.block->hints + set.start * sizeof(uint16_t)));
+}
 
 #endif

@@ -1,6 +1,5 @@
 /* A plain pool's acquire, where the fast path is not enough: an empty cache, hooks, and batches. */
 #include "../core/caches.h"
-#include "../core/clearing.h"
 #include "../core/growth.h"
 #include "../core/header.h"
 #include "../core/hooks.h"
@@ -52,11 +51,6 @@ static lfpool_result find_objects(lfpool *pool, lfp_plain_cache *cache, void **o
     }
 }
 
-static bool must_refuse(lfpool *pool)
-{
-    return lfp_is_clearing(pool) && lfp_clear_refuses(pool, lfp_plain_finish_clear);
-}
-
 /* Counts objects that a paused cache, or the pool if that is NULL, has handed out. A count that is
  * negative takes them back. */
 static void count_acquires(lfpool *pool, lfp_plain_cache *cache, uint64_t count)
@@ -103,7 +97,7 @@ static LFP_NOINLINE void *acquire_slowly(lfp_caller caller)
     /* The inline code announced a pop, which did not stand. */
     if (caller.cache)
         lfp_withdraw_pop(&caller.cache->head, 1);
-    bool may_acquire = !must_refuse(pool);
+    bool may_acquire = !lfp_is_clearing(pool);
     lfp_plain_cache *cache = lfp_cache_enter(caller);
     void *object;
     size_t found;
@@ -156,7 +150,7 @@ static LFP_NOINLINE lfpool_result finish_batch(lfp_caller caller, void **out, si
                                                size_t count)
 {
     lfpool *pool = caller.pool;
-    lfpool_result result = must_refuse(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
+    lfpool_result result = lfp_is_clearing(pool) ? LFPOOL_EXHAUSTED : lfp_check_batch(pool, count);
     if (result == LFPOOL_OK && pool->config.construct)
         result = build_ahead(caller, count);
     lfp_plain_cache *cache = lfp_cache_enter(caller);

@@ -3,7 +3,6 @@
  * step is a CAS on the header, so a pass that was cut short can be run again. A late job's inline
  * release may take an object as well as the clear; that is a racing double release, and is found as
  * one. */
-#include "../core/clearing.h"
 #include "../core/header.h"
 #include "../core/hooks.h"
 #include "plain.h"
@@ -13,11 +12,11 @@ static bool next_in_circulation(const lfp_slots *slots, size_t *next, lfp_slot_s
 {
     if (!lfp_slots_next_set(slots, next, set))
         return false;
-    set->bits = lfp_built_in(*set) & ~lfp_unclaimed_in(slots, *set);
+    set->bits = lfp_in_circulation(*set);
     return true;
 }
 
-size_t lfp_plain_begin_clear(lfpool *pool)
+size_t lfp_plain_end_all(lfpool *pool)
 {
     /* So that a hook's acquire reaches the slow path, which refuses it. */
     for (lfpool_cache *cache = NULL; (cache = lfp_next_cache(pool, cache));)
@@ -43,24 +42,20 @@ static bool take_step(const lfpool *pool, void *object, uint64_t from, uint64_t 
            lfp_change_header(object, pool->key + from, to);
 }
 
-void lfp_plain_reset_cleared(lfpool *pool)
+void lfp_plain_reset_all(lfpool *pool)
 {
     lfp_slot_set set;
     for (size_t next = 0; pool->config.reset && next_in_circulation(&pool->slots, &next, &set);) {
         for (; set.bits; set.bits &= set.bits - 1) {
             void *object = lfp_object_at(&pool->slots, lfp_lowest_slot(set));
-            if (take_step(pool, object, LFP_AWAITS_RESET, pool->key + LFP_IN_RESET)) {
-                lfp_note_clearing_hook(pool);
+            if (take_step(pool, object, LFP_AWAITS_RESET, pool->key + LFP_WAS_RESET))
                 lfp_reset(pool, object);
-                take_step(pool, object, LFP_IN_RESET, pool->key + LFP_WAS_RESET);
-            }
         }
     }
 }
 
-void lfp_plain_finish_clear(lfpool *pool)
+void lfp_plain_free_all(lfpool *pool)
 {
-    lfp_plain_reset_cleared(pool);
     lfp_slot_set set;
     for (size_t next = 0; next_in_circulation(&pool->slots, &next, &set);) {
         lfp_slot_set freed = {set.start, 0};

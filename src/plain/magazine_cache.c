@@ -2,7 +2,6 @@
 #include "magazine_cache.h"
 
 #include "../core/caches.h"
-#include "../core/clearing.h"
 #include "../core/header.h"
 #include "../core/hooks.h"
 #include "plain.h"

@@ -50,7 +50,7 @@ _Static_assert(sizeof(lfp_plain_cache) <= LFP_CACHE_SIZE, "it must fit a cache's
 
 static inline lfp_plain_pool *lfp_plain(const lfpool *pool)
 {
-    LFP_ASSERT(!lfp_is_entities(pool));
+    LFP_ASSERT(!pool->config.entities);
     return (lfp_plain_pool *)(uintptr_t)pool;
 }
 

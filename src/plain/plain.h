@@ -1,8 +1,11 @@
-/* What the layers above ask of a plain pool. Each call is its public namesake, for this kind. */
+/* The plain kind of pool. core/kind.h says what each call does. */
 #ifndef LFP_PLAIN_H
 #define LFP_PLAIN_H
 
+#include "../core/kind.h"
 #include "magazine_cache.h"
+
+extern const lfp_kind lfp_plain_kind;
 
 /* The slow path of an acquire, whose pop is still announced if the caller has a cache. */
 void *lfp_plain_acquire(lfp_caller caller);
@@ -14,14 +17,13 @@ lfpool_result lfp_plain_release(lfp_caller caller, void *object);
  * cache has a `release_map`. */
 size_t lfp_plain_release_leading(lfpool_cache *cache, void *const *objects, size_t count);
 
-/* Ends every live object's life, and returns how many there were. The second runs their reset
- * hooks. The third does that too, and frees them. */
-size_t lfp_plain_begin_clear(lfpool *pool);
-void lfp_plain_reset_cleared(lfpool *pool);
-void lfp_plain_finish_clear(lfpool *pool);
+size_t lfp_plain_end_all(lfpool *pool);
+void lfp_plain_reset_all(lfpool *pool);
+void lfp_plain_free_all(lfpool *pool);
 
-/* Finds the first live objects in a range of existing slots. False if there are none. */
-bool lfp_plain_find_stretch(const lfpool *pool, lfp_range range, lfpool_stretch *found);
+bool lfp_plain_find_stretch(const lfpool *pool, size_t part, size_t parts, size_t from,
+                            lfpool_stretch *found);
+void lfp_plain_visit_live(const lfpool *pool, lfp_visitor *visit, void *context);
 
 lfp_counts lfp_plain_cache_counts(const lfpool_cache *base);
 

@@ -28,18 +28,18 @@ static lfpool_result claim_next(slot_search search, size_t most, lfp_slot_set *c
     while (range->first < range->end) {
         size_t first = range->first;
         if (!lfp_slots_next_set(slots, &range->first, claimed)) {
-            if (!lfp_slots_extend(slots, first + 1, LFP_DENSE))
+            if (!lfp_slots_extend(slots, first + 1))
                 return LFPOOL_NO_MEMORY;
             continue;
         }
-        claimed->bits = lfp_unclaimed_in(slots, *claimed);
+        claimed->bits = lfp_unclaimed_in(*claimed);
         if (search.wanted == LFP_BUILT_SLOTS)
             claimed->bits = lfp_built_in(*claimed);
         if (!claimed->bits)
             continue;
         claimed->bits = lfp_lowest_bits(claimed->bits, most);
         range->first = lfp_round_down(first, LFP_GROUP) + lfp_highest_bit(claimed->bits) + 1;
-        claimed->bits = lfp_claim(slots, *claimed);
+        claimed->bits = lfp_claim(*claimed);
         if (claimed->bits)
             return LFPOOL_OK;
     }
@@ -138,24 +138,6 @@ static lfpool_result gather_lowest(lfpool *pool, lfp_wanted wanted, lfp_plain_ca
     return result;
 }
 
-/* Sets aside the next `count` slots for a cache to grow into. That only steers other caches away:
- * the slots are not claimed, and cost no memory. */
-static lfp_range next_growth_range(lfpool *pool, size_t count)
-{
-    /* Relaxed: a hint. */
-    _Atomic(size_t) *frontier = &pool->slots.frontier;
-    size_t limit = pool->slots.layout.limit, seen = LFPOOL_LOAD(frontier, relaxed);
-    size_t lowest = lfp_index_of(lfp_search_start(&pool->slots, LFP_ANY_SLOTS));
-    lfp_range range;
-    do {
-        range.first = lfp_max(seen, lowest);
-        if (range.first >= limit)
-            return (lfp_range){limit, limit};
-        range.end = range.first + lfp_min(count, limit - range.first);
-    } while (!LFPOOL_CAS(frontier, &seen, range.end, relaxed, relaxed));
-    return range;
-}
-
 /* Grows into the cache's own range of slots. If two threads' objects lay in short runs, the
  * hardware prefetcher of each core would keep taking the other's cache lines. */
 static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t count,
@@ -168,7 +150,7 @@ static lfpool_result grow_apart(lfpool *pool, lfp_plain_cache *cache, size_t cou
             gather((slot_search){pool, LFP_ANY_SLOTS, &cache->growth_range}, cache, count, object);
         if (result != LFPOOL_EXHAUSTED)
             return result;
-        cache->growth_range = next_growth_range(
+        cache->growth_range = lfp_next_growth_range(
             pool, refill_size >= LFP_LEAST_SHARE ? lfp_max(count, longest) : count);
         if (cache->growth_range.first == cache->growth_range.end)
             return LFPOOL_EXHAUSTED;

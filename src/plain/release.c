@@ -49,7 +49,7 @@ lfpool_result lfp_plain_release(lfp_caller caller, void *object)
 
     if (!lfp_change_header(object, pool->key, pool->key + LFPOOL_RESETTING)) {
         uint64_t header = lfp_header(object), state = header - pool->key;
-        if (state == LFP_AWAITS_RESET || state == LFP_IN_RESET || state == LFP_WAS_RESET)
+        if (state == LFP_AWAITS_RESET || state == LFP_WAS_RESET)
             return LFPOOL_OK;
         return lfp_refuse_release(pool, lfp_diagnose(pool, header), object);
     }

@@ -30,8 +30,7 @@ static LFP_NOINLINE void reject_all(lfpool *pool, lfp_slot_set set)
 static inline void unclaim(lfpool *pool, lfp_slot_set set)
 {
     /* Release: pairs with the acquire in lfp_claim(). */
-    set.bits &=
-        ~LFPOOL_RMW(fetch_and, lfp_claimed_mask(&pool->slots, set.start), ~set.bits, release);
+    set.bits &= ~LFPOOL_RMW(fetch_and, lfp_claimed_mask(set.start), ~set.bits, release);
     /* A slot that is unclaimed already was released twice at once. */
     if (LFPOOL_UNLIKELY(set.bits))
         reject_all(pool, set);
@@ -88,7 +87,7 @@ LFPOOL_FORCE_INLINE bool free_next(popped *from, lfp_slot *slot)
         block = lfp_slots_find(&from->pool->slots, object).block;
     LFP_ASSERT(block);
     *slot =
-        (lfp_slot){block, lfp_divide_by_stride(&from->layout, (uintptr_t)object - block->objects)};
+        (lfp_slot){block, lfp_divide((uintptr_t)object - block->objects, from->layout.by_stride)};
     return true;
 }
 
@@ -119,7 +118,7 @@ LFPOOL_FORCE_INLINE size_t unclaim_singly(popped from)
         lfp_slot batch[BATCH], *end = batch;
         while (from.next < from.end && end < batch + BATCH)
             if (free_next(&from, end))
-                lfp_prefetch(lfp_claimed_mask(&from.pool->slots, *end++));
+                lfp_prefetch(lfp_claimed_mask(*end++));
         for (const lfp_slot *slot = batch; slot < end; slot++) {
             unclaim(from.pool, lfp_only(*slot));
             lowest = lfp_min(lowest, slot->number);

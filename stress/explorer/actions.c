@@ -197,7 +197,7 @@ static void mark(void)
 
 static void read_stats(void)
 {
-    lfp_counts sum = lfp_stats_sum(world.pool);
+    lfp_counts sum = lfp_sum_counts(world.pool);
     EXPECT(sum.acquires <= MOST_OBJECTS && sum.cached <= MOST_OBJECTS &&
                sum.retired <= MOST_OBJECTS,
            "a count in the stats is below zero");
@@ -332,7 +332,7 @@ static void take_every_object(void)
 
 static void check_stats(void)
 {
-    lfp_counts sum = lfp_stats_sum(world.pool);
+    lfp_counts sum = lfp_sum_counts(world.pool);
     EXPECT(sum.acquires == world.acquires && sum.acquires - sum.releases == ledger_total() &&
                sum.retired == 0,
            "the stats disagree with the ledger");

@@ -301,7 +301,7 @@ bool entities_audit(void)
     size_t claimed = 0;
     lfp_slot_set set;
     for (size_t next = 0; lfp_slots_next_set(&world.pool->slots, &next, &set);)
-        claimed += lfp_count_bits(set.bits & ~lfp_unclaimed_in(&world.pool->slots, set));
+        claimed += lfp_count_bits(set.bits & ~lfp_unclaimed_in(set));
     EXPECT(claimed == ledger_total(), "loss: a slot is claimed, and has no object");
     return true;
 }

@@ -77,8 +77,8 @@ plant "a destroyed pool's cache keeps its key" pinned-and-replaced \
     src/core/threads.c 'LFPOOL_STORE(&cache->head.key, 0, relaxed);' ';'
 
 plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
-    src/entity/claim.c 'lfp_claim(slots, lfp_only(*claimed))' \
-    '(lfp_claim(slots, lfp_only(*claimed)), 1)'
+    src/entity/claim.c 'lfp_claim(lfp_only(*claimed))' \
+    '(lfp_claim(lfp_only(*claimed)), 1)'
 plant 'a spawn ignores slots that were given back' late-spawn-behind-search \
     src/entity/claim.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
 plant 'a failed batch of entities keeps its slots' spawn-in-bulk \

@@ -1,9 +1,7 @@
-/* How inline code walks over objects. The library hands a cursor one stretch of slots at a time.
+/* How inline code walks over objects, and finds their columns.
  *
- * A stretch with few holes is dense: it is walked slot by slot, as an array is. There, a branch for
- * each hole costs less than decoding a mask. Any other stretch is sparse: it is walked by the bits
- * of a mask for each group of 64 slots, so that a hole costs nothing. Either way, each object is
- * checked just before it is given, because the loop may have ended its life. */
+ * The library hands a cursor one stretch of rows at a time. Each object is checked just before it
+ * is given, because the loop may have ended its life. */
 #ifndef LFPOOL_DETAIL_STRETCH_H
 #define LFPOOL_DETAIL_STRETCH_H
 
@@ -11,64 +9,66 @@
 
 LFPOOL_BEGIN_DECLS
 
-typedef LFPOOL_ATOMIC(uint32_t) lfpool_generation;
+/* Elements side by side. Row r's is at origin + r * size, though the first row need not be 0. */
+typedef struct lfpool_array {
+    uintptr_t origin;
+    size_t size;
+} lfpool_array;
 
-/* An entity pool's masks for one group. src/entity/entities.h describes them all. */
-typedef struct lfpool_group {
-    lfpool_word claimed, live, visible, admitted;
-} lfpool_group;
+LFPOOL_FORCE_INLINE void *lfpool_element(lfpool_array array, size_t row)
+{
+    return LFPOOL_REINTERPRET(void *, array.origin + row * array.size);
+}
+
+/* Where an object's elements lie. An address that is no packed object's has no columns. */
+typedef struct lfpool_place {
+    const lfpool_array *columns;
+    uint32_t column_count, row;
+} lfpool_place;
+
+/* What a stretch's array holds, in its `key`. Any other value is the key of a plain pool, whose
+ * rows are slots, and whose objects are live if their headers hold that key. */
+enum { LFPOOL_HOLDS_OBJECTS, LFPOOL_HOLDS_POINTERS };
+
+/* How many rows ahead an object is prefetched, where rows hold pointers. */
+#define LFPOOL_ROWS_AHEAD 24
 
 typedef struct lfpool_stretch {
-    uintptr_t object; /* the last that was visited; in a dense stretch, the next is a stride on */
-    size_t end;       /* the first slot past the stretch; SIZE_MAX if there are no more */
-
-    /* Dense. The index is that of the last slot visited, and counts up to -1. */
-    const lfpool_generation *generations_end;
-    ptrdiff_t index;
-    uint32_t epoch;
-
-    /* Sparse. */
-    const lfpool_group *group;
-    uintptr_t group_objects; /* the address of the group's first object */
-    uint64_t unvisited;      /* those of the group that are still to visit */
-    uint64_t later_groups;   /* which of the groups after it have objects, from bit 0 up */
-    uint64_t key;            /* of a plain pool, whose `group` is all zeros; otherwise 0 */
+    size_t row, end; /* the next row to visit, and the first past the stretch */
+    lfpool_array array;
+    uintptr_t retired; /* the origin of an array of words, with one bit for each row */
+    uint64_t key;
 } lfpool_stretch;
 
+LFPOOL_FORCE_INLINE lfpool_word *lfpool_mask_word(uintptr_t origin, size_t row)
+{
+    return LFPOOL_REINTERPRET(lfpool_word *, origin + row / 64 * sizeof(lfpool_word));
+}
+
 /* Moves to the next object. False when the stretch is used up. */
-LFPOOL_FORCE_INLINE bool lfpool_stretch_next(lfpool_stretch *stretch, size_t stride)
+LFPOOL_FORCE_INLINE bool lfpool_stretch_next(lfpool_stretch *stretch, void **object)
 {
     /* Every load is relaxed: the sync point that made an object visible also orders its bytes. */
-    while (LFPOOL_MORE_OFTEN(++stretch->index < 0)) {
-        stretch->object += stride;
-        /* Otherwise compilers keep copies of both for the loop over holes, and update them all. */
-        LFPOOL_OPAQUE(stretch->index);
-        LFPOOL_OPAQUE(stretch->object);
-        /* Epochs count down, so this passes over both the new objects and the holes, which are 0.
-         */
-        if (LFPOOL_LIKELY(LFPOOL_LOAD(stretch->generations_end + stretch->index, relaxed) >
-                          stretch->epoch))
+    while (LFPOOL_LIKELY(stretch->row < stretch->end)) {
+        size_t row = stretch->row++;
+        if (LFPOOL_UNLIKELY(
+                LFPOOL_LOAD(lfpool_mask_word(stretch->retired, row), relaxed) >> row % 64 & 1))
+            continue;
+        *object = lfpool_element(stretch->array, row);
+        if (LFPOOL_MORE_OFTEN(stretch->key == LFPOOL_HOLDS_OBJECTS))
+            return true;
+        if (LFPOOL_LIKELY(stretch->key == LFPOOL_HOLDS_POINTERS)) {
+            lfpool_entry *pointer = LFPOOL_CAST(lfpool_entry *, *object);
+#ifdef __GNUC__
+            __builtin_prefetch(LFPOOL_LOAD(pointer + LFPOOL_ROWS_AHEAD, relaxed));
+#endif
+            *object = LFPOOL_LOAD(pointer, relaxed);
+            return true;
+        }
+        if (LFPOOL_LOAD(lfpool_header_of(*object), relaxed) == stretch->key)
             return true;
     }
-    for (;;) {
-        while (LFPOOL_LIKELY(stretch->unvisited)) {
-            size_t slot = lfpool_lowest_bit(stretch->unvisited);
-            stretch->unvisited &= stretch->unvisited - 1;
-            stretch->object = stretch->group_objects + slot * stride;
-            if (LFPOOL_LIKELY(LFPOOL_LOAD(&stretch->group->live, relaxed) >> slot & 1))
-                return true;
-            void *object = LFPOOL_REINTERPRET(void *, stretch->object);
-            if (stretch->key && LFPOOL_LOAD(lfpool_header_of(object), relaxed) == stretch->key)
-                return true;
-        }
-        if (!stretch->later_groups)
-            return false;
-        size_t step = lfpool_lowest_bit(stretch->later_groups) + 1;
-        stretch->later_groups >>= step;
-        stretch->group += step;
-        stretch->group_objects += step * 64 * stride;
-        stretch->unvisited = LFPOOL_LOAD(&stretch->group->visible, relaxed);
-    }
+    return false;
 }
 
 LFPOOL_END_DECLS
