@@ -38,7 +38,9 @@ target_link_libraries(lfpool PUBLIC Threads::Threads)
 target_compile_definitions(lfpool PRIVATE $<$<BOOL:${LFPOOL_DEBUG}>:LFPOOL_DEBUG>)
 
 if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
-    target_compile_options(lfpool PUBLIC "$<$<COMPILE_LANGUAGE:C>:/experimental:c11atomics>")
+    # For C++ too: by CMake's manual for COMPILE_LANGUAGE, Visual Studio generators give a target
+    # that mixes the languages only the options for C++.
+    target_compile_options(lfpool PUBLIC "$<$<COMPILE_LANGUAGE:C,CXX>:/experimental:c11atomics>")
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_compile_options(lfpool PRIVATE -fno-semantic-interposition)
     target_link_options(lfpool PRIVATE LINKER:-Bsymbolic-functions)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the public headers as a user's compiler and linker see them.
-# Usage: headers.sh SHARED_LIBRARY STATIC_LIBRARY, with CC and CXX set.
+# Usage: headers.sh SHARED_LIBRARY STATIC_LIBRARY, with CC and CXX set. `make header-check` runs it.
 set -eu
 
 shared=$1
@@ -72,6 +72,13 @@ size_t use_cxx(lfp::pool<thing> &plain_, lfp::entity_pool<bullet> &entities_, lf
     entities_.retire(entities_.handle_of(entities_.acquire_in(part_, 0, 0.5)));
     for (lfp::run<bullet> run_ : part_.runs())
         entities_.restore(run_.data(), run_.size());
+    lfp::prefabs<lfp::packed_pool<bullet, float, char>, lfp::pool<thing>> set_;
+    auto &packed_ = set_.get<bullet>();
+    auto rows_ = packed_.part(0, 1);
+    packed_.field<char>(packed_.acquire_run(rows_, 1).data()) = 1;
+    for (auto run_ : rows_.runs())
+        packed_.retire_if(run_, [&run_](size_t i_) { return run_.column<0>()[i_] < 0; });
+    set_.visit(0, [&packed_](bullet &each_) { packed_.fields(&each_); });
     lfp::allocator<thing> allocator_;
     allocator_.deallocate(allocator_.allocate(1), 1);
     return plain_.size() + lfp::memory_resource().classes().trim();
@@ -154,6 +161,152 @@ each_kind_of_pool_lacks_the_calls_that_do_not_suit_it() {
     cxx_refuses 'entities.restore(nullptr, 0)' 'must be trivially copyable'
 }
 
+typed_columns_and_sets_refuse_what_they_cannot_serve() {
+    cxx_refuses 'lfp::packed_pool<heavy> packed' 'use entity_pool for other types'
+    cxx_refuses 'lfp::packed_pool<int, std::atomic<int>> packed' 'use entity_pool for other types'
+    cxx_refuses 'lfp::packed_pool<char, int, int>().field<int>(nullptr)' 'give a position instead'
+    cxx_refuses 'lfp::prefabs<int, heavy>().snapshot_size()' 'must be trivially copyable'
+}
+
+# Defines each function in $@, after any attributes, as a user of every inline call.
+callers() {
+    cat <<'PROGRAM'
+#include <lfpool/lfpool.h>
+LFPOOL_TYPED(number, float);
+void use(const void *object);
+#ifdef __cplusplus
+#include <lfpool/lfpool.hpp>
+struct job : lfp::pooled { int x; };
+struct point { int x, y; };
+extern lfp::pool<point> points;
+extern lfp::cache<point> point_cache;
+extern lfp::packed_pool<point, float> rows;
+#endif
+PROGRAM
+    for function; do
+        cat <<PROGRAM
+$function(lfpool *pool, lfpool_cache *cache, lfpool_prefabs *set, number_pool *numbers, int times)
+{
+    while (times--) {
+        use(__func__);
+        lfpool_release(pool, lfpool_cache_acquire(cache));
+        lfpool_cache_release(cache, lfpool_spawn(set, 1));
+        lfpool_despawn(set, lfpool_acquire(pool));
+        number_pool_release(numbers, number_pool_acquire(numbers));
+        lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+        for (void *each; (each = lfpool_next(&cursor));)
+            use(lfpool_field(pool, each, 0)), use(lfpool_acquire_in(&cursor));
+        number_cursor typed = number_pool_iterate(numbers, 0, 1);
+        for (float *each; (each = number_pool_next(&typed));)
+            use(number_pool_acquire_in(&typed));
+#ifdef __cplusplus
+        use(points.make(1, 2).get());
+        points.release(point_cache.acquire());
+        point_cache.release(points.acquire(1, times));
+        use(std::unique_ptr<job>(new job).get());
+        lfp::allocator<point> allocator;
+        allocator.deallocate(allocator.allocate(1), 1);
+        auto part = rows.part(0, 1);
+        for (point &each : part)
+            rows.field<0>(rows.acquire_in(part, each)) = 1;
+        for (auto run : part.runs())
+            use(run.column<0>().data());
+#endif
+    }
+}
+PROGRAM
+    done
+}
+
+# Only the library's functions and the slow paths may be left as calls.
+the_inline_calls_are_inlined_in_many_callers() {
+    for compile in compile_c compile_cxx; do
+        callers 'void a' 'void b' 'void c' 'void d' 'void e' | $compile -O2 -c -o "$work/callers.o"
+        nm -C --defined-only --format=just-symbols "$work/callers.o" >"$work/names"
+        ! grep -E '^([^(]* )?(lfp::|lfpool_|number_)' "$work/names" |
+            grep -vE 'slowly|create_pool|throw_if_null|run_reset|global\(\)::classes' ||
+            fail "$compile leaves these out of line"
+    done
+}
+
+the_inline_calls_compile_under_another_target_and_through_pointers() {
+    [ "$(uname -m)" != x86_64 ] || set -- '__attribute__((target("arch=haswell"))) void wide'
+    for compile in compile_c compile_cxx; do
+        for level in -O0 -Og -O1 -Os -O3; do
+            {
+                callers 'void plain' "$@"
+                echo 'static inline void *with(void *(*get)(lfpool *), lfpool *p) { return get(p); }'
+                echo 'void *through_pointer(lfpool *p) { return with(lfpool_acquire, p); }'
+            } | $compile $level -S -o /dev/null || fail "$compile $level rejects an inline call"
+        done
+    done
+}
+
+# gcc 15 refuses a module whose exports reach a static function. Any gcc shows whether they do.
+a_module_reaches_no_static_function() {
+    (
+        cd "$work"
+        $CXX -std=c++20 -fmodules-ts -I"$OLDPWD/include" -c -x c++ - -o module.o <<'PROGRAM'
+module;
+#include <lfpool/lfpool.hpp>
+export module game;
+export struct bullet { float x; };
+LFPOOL_TYPED(bullet, bullet);
+export inline bullet *fire(lfp::pool<bullet> &from) { return from.acquire(1.f); }
+export inline bullet *fire(bullet_pool *from) { return bullet_pool_acquire(from); }
+bool fire(lfp::pool<bullet> &one, bullet_pool *other) { return fire(one) && fire(other); }
+PROGRAM
+    ) || fail 'the headers do not compile in a module'
+    nm -C "$work/module.o" >"$work/names"
+    grep -q ' W lfpool_acquire' "$work/names" && ! grep -E ' t (lfpool|bullet)_' "$work/names" ||
+        fail 'a module calls a static function'
+}
+
+# The profile tells gcc which hook runs, and it then inlines that.
+a_hook_that_releases_compiles_with_a_profile() {
+    cat >"$work/chain.c" <<'PROGRAM'
+#include <lfpool/lfpool.h>
+static lfpool *pool;
+static inline void reset(void *object, void *context) { lfpool_release(pool, *(void **)object); }
+int main(void)
+{
+    lfpool_create(&(lfpool_config){.object_size = sizeof(void *), .reset = reset}, &pool);
+    void *head = NULL;
+    for (int i = 1; i <= 100000; i++) {
+        void **link = lfpool_acquire(pool);
+        *link = head;
+        head = link;
+        if (i % 20 == 0)
+            lfpool_release(pool, head), head = NULL;
+    }
+}
+PROGRAM
+    set -- -O2 -Werror -Iinclude -pthread "$work/chain.c" "$static" -o "$work/chain"
+    $CC -fprofile-generate "$@" && "$work/chain" && $CC -fprofile-use "$@" ||
+        fail 'a recursive hook does not compile with a profile'
+}
+
+# Some compilers choose the frame's delete by the promise's alignment, and not its new. This is no
+# part of the suite, as UBSan would report that they do not align the frame either.
+an_over_aligned_promise_frees_its_frame_rightly() {
+    $CXX -std=c++20 -Iinclude -pthread -o "$work/promise" -x c++ - -x none "$static" <<'PROGRAM'
+#include <coroutine>
+#include <lfpool/lfpool.hpp>
+struct task {
+    struct alignas(64) promise_type : lfp::pooled {
+        task get_return_object() { return {}; }
+        std::suspend_never initial_suspend() { return {}; }
+        std::suspend_never final_suspend() noexcept { return {}; }
+        void return_void() {}
+        void unhandled_exception() {}
+    };
+};
+task work() { co_return; }
+int main() { return work(), lfp::size_classes::global().stats().releases != 1; }
+PROGRAM
+    "$work/promise" || fail 'an over-aligned promise does not return its frame to the pool'
+}
+
 # The instructions' names, sorted, as a compiler is free to pick other registers or another order.
 instructions() {
     compile_cxx -O2 -S -o - "$@" <tests/cpp/same_code.cpp | awk '/^\t[a-z]/ { print $1 }' | sort
@@ -213,6 +366,14 @@ each_header_compiles_alone
 the_headers_work_wherever_they_are_included
 the_includers_own_warnings_stay_on
 each_kind_of_pool_lacks_the_calls_that_do_not_suit_it
+typed_columns_and_sets_refuse_what_they_cannot_serve
+the_inline_calls_are_inlined_in_many_callers
+the_inline_calls_compile_under_another_target_and_through_pointers
+if ! $CC --version | grep -q clang; then
+    a_module_reaches_no_static_function
+    a_hook_that_releases_compiles_with_a_profile
+fi
+an_over_aligned_promise_frees_its_frame_rightly
 a_trivial_type_costs_what_it_does_in_c
 mixing_typed_pools_draws_a_diagnostic
 each_function_is_a_symbol_even_if_inline

@@ -1,5 +1,5 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-cpp unit-large unit-programs fuzz coverage
+.PHONY: test unit unit-cpp header-check unit-large unit-programs fuzz coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
@@ -14,9 +14,7 @@ $(UNIT): $(UNIT_OBJECTS) $(DEBUG_LIB)
 	    $(shell pkg-config --libs $(UNIT_MODULES)) -ldl -o $@
 
 packages.test = $(packages.unit) g++
-test: unit unit-cpp $(SHARED_LIB) $(LIB) ## the Check suites, and checks of the headers and the docs
-	$(call step,headers)
-	CC='$(CC)' CXX='$(CXX)' tests/headers.sh $(SHARED_LIB) $(LIB)
+test: unit unit-cpp $(LIB) ## the Check suites, and the code in the docs
 	$(call step,code in the docs)
 	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
 
@@ -32,26 +30,39 @@ unit-large: $(UNIT) ## 100 million objects, and one of 1 GiB: needs 3 GiB, and n
 
 # The C++ suite. It has a program of its own, so that the C suite needs no C++ compiler.
 
-CPP_BUILD := $(BUILD)/tests/cpp
-CPP_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,\
+CPP_BUILD ?= $(BUILD)/tests/cpp
+CPP_OBJECTS := $(patsubst tests/cpp/%.cpp,$(CPP_BUILD)/%.o,\
     $(filter-out %/module.cpp %/same_code.cpp,$(wildcard tests/cpp/*.cpp)))
 
-$(CPP_BUILD)/no_exceptions.o: EXTRA_FLAGS := -fno-exceptions -fno-rtti
-$(CPP_BUILD)/cpp20.o: EXTRA_FLAGS := -std=c++20
-$(BUILD)/tidy/tests/cpp/cpp20.cpp.ok: TIDY_FLAGS += -std=c++20
-$(CPP_BUILD)/module.o: EXTRA_FLAGS := -fPIC -fvisibility=hidden
+# Optimising would slow its build, so only header-check does.
+CPP_OPTIMISE ?= -O0
+$(CPP_BUILD)/%.o: tests/cpp/%.cpp
+	@mkdir -p $(@D)
+	$(CXX17) $(CPP_OPTIMISE) $(cpp_flags.$*) -MMD -MP -c $< -o $@
 
-$(CPP_BUILD)/module.so: $(CPP_BUILD)/module.o $(DEBUG_LIB)
-	$(CXX17) -shared -Wl,-soname,$(@F) -Wl,--exclude-libs,ALL $(LDFLAGS) $^ -o $@
+cpp_flags.adapters := -DMODULES='"$(CPP_BUILD)"'
+cpp_flags.cpp20 := -std=c++20
+cpp_flags.module := -fPIC
+cpp_flags.no_exceptions := -fno-exceptions -fno-rtti
+$(BUILD)/tidy/tests/cpp/%: TIDY_FLAGS += $(cpp_flags.$(basename $(<F)))
+
+$(CPP_BUILD)/module.so $(CPP_BUILD)/module_copy.so: $(CPP_BUILD)/module.o $(DEBUG_LIB)
+	$(CXX17) -shared $(LDFLAGS) $^ -o $@
 
 $(CPP_BUILD)/unit: $(CPP_OBJECTS) $(BUILD)/tests/harness.o $(BUILD)/tests/support/crew.o \
-    $(DEBUG_LIB) $(CPP_BUILD)/module.so
-	$(CXX17) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $^ $(shell pkg-config --libs check) -o $@
+    $(DEBUG_LIB) | $(CPP_BUILD)/module.so $(CPP_BUILD)/module_copy.so
+	$(CXX17) $(LDFLAGS) $^ $(shell pkg-config --libs check) -ldl -o $@
 
 packages.unit-cpp = $(packages.unit) g++
 unit-cpp: $(CPP_BUILD)/unit ## the Check suite for C++
 	$(call step,C++ tests)
 	$<
+
+packages.header-check = $(packages.unit-cpp)
+header-check: $(SHARED_LIB) $(LIB) $(DEBUG_LIB) ## the headers under many flags, and the C++ suite optimised
+	$(call step,headers)
+	CC='$(CC)' CXX='$(CXX)' tests/headers.sh $(SHARED_LIB) $(LIB)
+	+$(MAKE) CPP_BUILD=$(CPP_BUILD)-optimised CPP_OPTIMISE=-O2 unit-cpp
 
 # Plugins and programs that the suite loads or runs, each with its own build of the library.
 

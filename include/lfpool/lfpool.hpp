@@ -24,8 +24,10 @@ extern "C++" {
 #include "cpp/cache.hpp"
 #include "cpp/entity_pool.hpp"
 #include "cpp/memory_resource.hpp"
+#include "cpp/packed_pool.hpp"
 #include "cpp/pool.hpp"
 #include "cpp/pooled.hpp"
+#include "cpp/prefabs.hpp"
 }
 #pragma pop_macro("delete")
 #pragma pop_macro("new")

@@ -90,6 +90,9 @@ LFPOOL_API lfpool_result lfpool_acquire_n(lfpool *pool, void **out, size_t count
 /* Releases every good entry, and returns the first error. */
 LFPOOL_API lfpool_result lfpool_release_n(lfpool *pool, void *const *objects, size_t count);
 
+/* Reports a misuse that the C++ headers found. */
+LFPOOL_API void lfpool_detail_misuse(const lfpool *pool, lfpool_result why);
+
 /* The slow paths. `pool` is NULL for an explicit cache, and `cache` for a thread that has none. */
 LFPOOL_API void *lfpool_detail_acquire(lfpool_cache_head *cache, lfpool *pool);
 LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *object,

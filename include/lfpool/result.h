@@ -48,7 +48,8 @@
     X(LFPOOL_VERSION_WITHOUT_ENTITIES, "version needs an entity pool")                             \
     X(LFPOOL_MIGRATE_WITHOUT_ENTITIES, "migrate needs an entity pool")                             \
     X(LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES, "parallel_for needs an entity pool")                   \
-    X(LFPOOL_OVERLAP, "a call overlapped a sync point, such as lfpool_advance")
+    X(LFPOOL_OVERLAP, "a call overlapped a sync point, such as lfpool_advance")                    \
+    X(LFPOOL_OWNER_OF_ENTITY, "an entity has no owner: call acquire, not make")
 
 #define LFPOOL_RESULT_ENUMERATOR(code, text) code,
 typedef enum lfpool_result { LFPOOL_RESULTS(LFPOOL_RESULT_ENUMERATOR) } lfpool_result;

@@ -26,3 +26,8 @@ lfpool_result lfp_refuse_release(lfpool *pool, lfpool_result why, const void *ob
     lfp_add_shared(&pool->refusals, 1);
     return lfp_report_misuse(pool, why, object);
 }
+
+void lfpool_detail_misuse(const lfpool *pool, lfpool_result why)
+{
+    lfp_report_misuse(pool, why, NULL);
+}

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <dlfcn.h>
 #include <sys/resource.h>
 
 #include "module.hpp"
@@ -16,18 +17,21 @@
 namespace
 {
 
-/* An upstream that counts the blocks that it has out. */
+/* An upstream that counts what it has out. */
 struct counting_resource : std::pmr::memory_resource {
-    int blocks = 0;
+    std::atomic<int> blocks{0};
+    std::atomic<std::size_t> bytes{0};
 
     void *do_allocate(std::size_t size, std::size_t alignment) override
     {
         blocks++;
+        bytes += size;
         return std::pmr::new_delete_resource()->allocate(size, alignment);
     }
     void do_deallocate(void *block, std::size_t size, std::size_t alignment) override
     {
         blocks--;
+        bytes -= size;
         std::pmr::new_delete_resource()->deallocate(block, size, alignment);
     }
     bool do_is_equal(const std::pmr::memory_resource &other) const noexcept override
@@ -69,6 +73,18 @@ struct tree {
     std::list<tree, lfp::allocator<tree>> children;
 };
 
+/* MODULES is the directory of module.so and its copy. */
+void *open_module(const char *file, int how = 0)
+{
+    return dlopen((std::string(MODULES "/") + file).c_str(), RTLD_NOW | RTLD_LOCAL | how);
+}
+
+const module_api &calls_of(void *module)
+{
+    REQUIRE(module);
+    return *static_cast<const module_api *>(dlsym(module, "module_calls"));
+}
+
 } // namespace
 
 TEST(the_resource_serves_every_small_size_with_blocks_that_do_not_overlap)
@@ -102,6 +118,27 @@ TEST(large_and_over_aligned_requests_go_upstream)
     ck_assert_int_eq(upstream.blocks, 0);
     ck_assert_ptr_eq(resource.upstream_resource(), &upstream);
     ck_assert_ptr_eq(lfp::memory_resource().upstream_resource(), std::pmr::get_default_resource());
+}
+
+TEST(the_end_of_a_resource_frees_what_it_took_from_upstream)
+{
+    counting_resource upstream;
+    {
+        lfp::memory_resource level(&upstream);
+        on_threads(4, [&level](std::size_t) {
+            for (std::size_t i = 0; i < 100; i++) {
+                std::size_t size = 1033 + i, alignment = std::size_t{1} << i % 8;
+                void *block = std::memset(level.allocate(size, alignment), 0xff, size);
+                REQUIRE(is_aligned(block, alignment));
+                if (i % 2)
+                    level.deallocate(block, size, alignment);
+            }
+        });
+        ck_assert_int_eq(upstream.blocks, 200);
+        level.release();
+        ck_assert(upstream.blocks == 0 && is_aligned(level.allocate(1, 64), 64));
+    }
+    ck_assert(upstream.blocks == 0 && upstream.bytes == 0);
 }
 
 TEST(a_resource_refuses_a_block_of_another_resource_or_class)
@@ -208,6 +245,14 @@ TEST(new_and_delete_use_a_pool_where_a_class_covers_the_object)
     check_new_and_delete<blob<8, 256>>(0);
 }
 
+TEST(one_delete_serves_a_small_object_that_was_given_an_alignment)
+{
+    void *block = lfp::pooled::operator new (8, std::align_val_t{128});
+    ck_assert(is_aligned(block, 128));
+    lfp::pooled::operator delete(block, 8);
+    ck_assert_uint_eq(lfp::size_classes::global().stats().refused_releases, 0);
+}
+
 TEST(deallocating_null_does_nothing)
 {
     number_list warms_the_cache(1);
@@ -221,7 +266,7 @@ TEST(a_second_delete_is_refused)
 {
     void *volatile block = lfp::pooled::operator new(8);
     lfp::pooled::operator delete(block, 8);
-    lfp::pooled::operator delete(block, 8);
+    lfp::pooled::operator delete(block, 8); // NOLINT(clang-analyzer-cplusplus.NewDelete)
     ck_assert(global_blocks() == 0 && lfp::size_classes::global().stats().refused_releases == 1);
 }
 
@@ -251,15 +296,30 @@ TEST(delete_through_a_second_base_finds_the_whole_object)
 
 TEST(objects_and_containers_go_back_to_the_module_that_allocated_them)
 {
-    std::unique_ptr<message> theirs(module_make_message());
+    const module_api &plugin = calls_of(open_module("module.so"));
+    std::unique_ptr<message> theirs(plugin.make_message());
     number_list numbers(1);
-    numbers = module_make_list(10);
+    numbers = plugin.make_list(10);
     ck_assert(numbers.get_allocator() != lfp::allocator<int>());
-    ck_assert(module_blocks() == 11 && global_blocks() == 0);
-    module_delete(new message);
+    ck_assert(plugin.blocks() == 11 && global_blocks() == 0);
+    plugin.delete_message(new message);
     theirs.reset();
     numbers.clear();
-    ck_assert(module_blocks() == 0 && global_blocks() == 0);
+    ck_assert(plugin.blocks() == 0 && global_blocks() == 0);
+}
+
+TEST(a_plugin_that_used_the_adapters_unloads_and_leaves_the_objects_of_another_alone)
+{
+    void *leaving = open_module("module_copy.so");
+    const module_api &stays = calls_of(open_module("module.so")), &leaves = calls_of(leaving);
+    number_list kept = stays.make_list(1000);
+    delete leaves.make_message();
+    ck_assert(leaves.make_list(10).size() == 10);
+    ck_assert(stays.blocks() == 1000 && leaves.blocks() == 0);
+
+    leaves.stop();
+    ck_assert(dlclose(leaving) == 0 && !open_module("module_copy.so", RTLD_NOLOAD));
+    ck_assert_int_eq(std::accumulate(kept.begin(), kept.end(), 0), 1000);
 }
 
 /* A sanitizer needs address space of its own. */
@@ -285,6 +345,7 @@ TEST(running_out_of_memory_throws_and_loses_nothing)
     while (new (std::nothrow) blob<1000>)
         objects++;
     REQUIRE(throws_a<std::bad_alloc>([] { (void)std::make_unique<blob<1000>>(); }));
+    REQUIRE(!lfp::pooled_nothrow_promise::operator new(1000));
 
     REQUIRE(setrlimit(RLIMIT_AS, &roomy) == 0);
     numbers.push_back(0);

@@ -7,9 +7,10 @@
 namespace
 {
 
-struct task {
-    struct promise_type : lfp::pooled {
-        task get_return_object()
+template <class Base = lfp::pooled>
+struct basic_task {
+    struct promise_type : Base {
+        basic_task get_return_object()
         {
             return {std::coroutine_handle<promise_type>::from_promise(*this)};
         }
@@ -33,6 +34,30 @@ struct task {
     std::coroutine_handle<> frame;
 };
 
+using task = basic_task<>;
+
+struct careful : lfp::pooled_nothrow_promise {
+    static basic_task<careful> get_return_object_on_allocation_failure()
+    {
+        return {};
+    }
+};
+
+/* As a script's value does, it converts to anything. */
+struct any_value {
+    template <class T>
+    operator T() const
+    {
+        std::terminate();
+    }
+};
+
+template <class Base, class... Args>
+__attribute__((noinline)) basic_task<Base> wait(Args...)
+{
+    co_await std::suspend_always();
+}
+
 /* Not inline, or the compiler could keep the frame on the stack. A lone pointer parameter would
  * select a placement operator new, if the promise had one. */
 template <std::size_t Size>
@@ -48,6 +73,7 @@ __attribute__((noinline)) task count_later(void *counter)
 
 static_assert(std::ranges::forward_range<lfp::pool<point>>);
 static_assert(std::ranges::forward_range<const lfp::entity_pool<point>>);
+static_assert(std::ranges::forward_range<lfp::packed_pool<point, int>>);
 static_assert(std::ranges::contiguous_range<lfp::run<point>>);
 
 TEST(a_coroutine_frame_comes_from_a_pool_and_may_end_on_another_thread)
@@ -69,10 +95,37 @@ TEST(a_large_coroutine_frame_comes_from_the_heap)
     ck_assert_int_eq(counter, 1);
 }
 
-TEST(the_length_of_an_entity_pool_as_a_range_leaves_out_new_entities)
+TEST(no_parameter_of_a_coroutine_chooses_its_operator_new)
 {
-    lfp::entity_pool<point> pool;
-    ck_assert(pool.acquire() && std::ranges::distance(pool) == 0);
+    task one = wait<lfp::pooled>(any_value()), two = wait<lfp::pooled>(any_value(), any_value());
+    ck_assert_uint_eq(global_blocks(), 2);
+    one.frame.destroy();
+    two.frame.destroy();
+    ck_assert_uint_eq(global_blocks(), 0);
+}
+
+TEST(a_promise_that_handles_a_failed_allocation_takes_its_frame_from_a_pool)
+{
+    basic_task<careful> waiting = wait<careful>();
+    ck_assert(waiting.frame && global_blocks() == 1);
+    waiting.frame.destroy();
+    ck_assert_uint_eq(global_blocks(), 0);
+}
+
+template <class Pool>
+static void check_range_of_entities()
+{
+    Pool pool;
+    ck_assert(pool.acquire(7, 0) && std::ranges::distance(pool) == 0);
+    ck_assert(std::ranges::empty(pool));
     pool.advance(0);
-    ck_assert_int_eq(std::ranges::distance(pool), 1);
+    ck_assert(std::ranges::distance(pool) == 1 && !std::ranges::empty(pool));
+    pool.release(&*pool.begin());
+    ck_assert(pool.acquire() && std::ranges::empty(pool));
+}
+
+TEST(as_a_range_an_entity_pool_leaves_out_new_entities)
+{
+    check_range_of_entities<lfp::entity_pool<point>>();
+    check_range_of_entities<lfp::packed_pool<point, int>>();
 }

@@ -1,5 +1,4 @@
-/* A shared object that stands for a DLL: it has its own copy of the library, and so its own global
- * size classes. */
+/* A plugin, built with default visibility. It holds its own copy of the library. */
 #ifndef TESTS_CPP_MODULE_HPP
 #define TESTS_CPP_MODULE_HPP
 
@@ -13,11 +12,13 @@ struct message : lfp::pooled {
 
 using number_list = std::list<int, lfp::allocator<int>>;
 
-#define MODULE_API __attribute__((visibility("default")))
-
-MODULE_API message *module_make_message();
-MODULE_API void module_delete(message *doomed);
-MODULE_API number_list module_make_list(std::size_t length);
-MODULE_API std::uint64_t module_blocks();
+/* The plugin exports one of these, as `module_calls`. */
+struct module_api {
+    message *(*make_message)();
+    void (*delete_message)(message *doomed);
+    number_list (*make_list)(std::size_t length);
+    std::uint64_t (*blocks)();
+    void (*stop)();
+};
 
 #endif

@@ -47,6 +47,18 @@ TEST(entity_pools_need_no_exceptions)
     ck_assert(cache.acquire(counts) && pool.advance(1) == 1 && counts.destroyed == 1);
 }
 
+TEST(packed_pools_and_sets_need_no_exceptions)
+{
+    struct tag {
+    };
+    lfpool_result result = LFPOOL_OK;
+    ck_assert(!(lfp::packed_pool<tag, int, int>({}, "twin", "twin", result)));
+    ck_assert_int_eq(result, LFPOOL_DUPLICATE_COLUMN);
+    ck_assert(!(lfp::prefabs<tag, local>("twin", "twin", result)));
+    ck_assert_int_eq(result, LFPOOL_DUPLICATE_NAME);
+    ck_assert(lfp::packed_pool<tag>({}, result) && result == LFPOOL_OK);
+}
+
 TEST(the_adapters_need_no_exceptions)
 {
     struct job : lfp::pooled {

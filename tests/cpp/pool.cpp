@@ -57,6 +57,24 @@ TEST(size_counts_the_live_objects)
     ck_assert_uint_eq(pool.size(), 1);
 }
 
+TEST(a_plain_pool_names_each_setting_of_entities_that_it_refuses)
+{
+    lfp::config configs[5];
+    configs[0].keep_newest = 1;
+    configs[1].seed = 1;
+    configs[2].version = 1;
+    configs[3].migrate = [](void *, const void *, std::size_t, std::uint32_t, void *) {};
+    configs[4].parallel_for = [](void (*)(void *, std::size_t), void *, std::size_t, void *) {};
+    const lfpool_result expected[] = {LFPOOL_KEEP_NEWEST_WITHOUT_ENTITIES,
+                                      LFPOOL_SEED_WITHOUT_ENTITIES, LFPOOL_VERSION_WITHOUT_ENTITIES,
+                                      LFPOOL_MIGRATE_WITHOUT_ENTITIES,
+                                      LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES};
+    for (std::size_t i = 0; i < COUNT_OF(configs); i++) {
+        lfpool_result result = LFPOOL_OK;
+        ck_assert(!lfp::pool<point>(configs[i], result) && result == expected[i]);
+    }
+}
+
 TEST(a_plain_pool_refuses_the_settings_of_timers)
 {
     lfp::config timed = capped(10, 5), expiring;

@@ -3,6 +3,7 @@
 #define TESTS_CPP_SUPPORT_HPP
 
 #include <atomic>
+#include <vector>
 
 #include <lfpool/lfpool.hpp>
 
@@ -56,6 +57,28 @@ inline lfp::config capped(std::size_t max_objects, std::uint64_t lifetime = 0)
     config.max_objects = max_objects;
     config.lifetime = lifetime;
     return config;
+}
+
+/* These three take a pool or a set. */
+template <class Pool>
+std::vector<char> snapshot_of(Pool &pool)
+{
+    std::vector<char> bytes(pool.snapshot_size());
+    ck_assert_int_eq(pool.snapshot(bytes.data(), bytes.size()), LFPOOL_OK);
+    return bytes;
+}
+
+template <class Pool>
+std::uint64_t checksum_of(Pool &pool)
+{
+    std::vector<char> bytes = snapshot_of(pool);
+    return lfp::snapshot_checksum(bytes.data(), bytes.size());
+}
+
+template <class Pool>
+bool restores(Pool &pool, const std::vector<char> &bytes)
+{
+    return pool.restore(bytes.data(), bytes.size()) == LFPOOL_OK;
 }
 
 /* Runs `job(index)` on `count` threads at once. */

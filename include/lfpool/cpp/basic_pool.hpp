@@ -1,12 +1,29 @@
-/* What pool and entity_pool have in common. */
+/* What every kind of pool has in common. */
 #ifndef LFPOOL_CPP_BASIC_POOL_HPP
 #define LFPOOL_CPP_BASIC_POOL_HPP
 
 #include "iterator.hpp"
 #include "slot.hpp"
 
+namespace lfp
+{
+template <class... Ts>
+class prefabs;
+} // namespace lfp
+
 namespace lfp::detail
 {
+
+/* A C config, or the reason why a kind of pool refuses its settings. */
+struct description {
+    lfpool_config untyped;
+    lfpool_result verdict;
+};
+
+/* Makes a pool that tests false, for a derived class or a prefab set to fill. */
+struct unmade {
+    explicit unmade() = default;
+};
 
 /* A move-only pool of T, which may still be incomplete where the pool is only named. A pool that
  * was moved from, or failed to be made, tests false, and may only be assigned to or destroyed. */
@@ -18,10 +35,33 @@ public:
     using iterator = lfp::iterator<T>;
     using const_iterator = lfp::iterator<const T>;
 
+    /* A pool's arguments as one value, for a prefab set: a config, or only a name. */
+    class recipe
+    {
+    public:
+        recipe(const config &settings = {}) noexcept : settings_(settings)
+        {
+        }
+        recipe(const char *name) noexcept
+        {
+            settings_.name = name;
+        }
+
+        description describe() const noexcept
+        {
+            /* In C a timer's fields imply an entity pool, but pool<T> could never advance it. */
+            bool suits = Kind == pool_kind::entity || (!settings_.lifetime && !settings_.expire);
+            return {slot<T>::describe(settings_, Kind), suits ? LFPOOL_OK : LFPOOL_NOT_ENTITIES};
+        }
+
+    private:
+        config settings_;
+    };
+
     /* On failure the pool tests false, and `result` says why. */
     basic_pool(const config &settings, lfpool_result &result) noexcept
     {
-        result = create(settings);
+        result = create(recipe(settings).describe());
     }
 
 #ifdef __cpp_exceptions
@@ -30,11 +70,16 @@ public:
     }
     explicit basic_pool(const config &settings)
     {
-        throw_if_failed(create(settings));
+        throw_if_failed(create(recipe(settings).describe()));
     }
 #endif
 
-    basic_pool(basic_pool &&other) noexcept : pool_(std::exchange(other.pool_, nullptr))
+    explicit basic_pool(unmade) noexcept
+    {
+    }
+
+    basic_pool(basic_pool &&other) noexcept
+        : pool_(std::exchange(other.pool_, nullptr)), is_owner_(other.is_owner_)
     {
     }
 
@@ -43,20 +88,22 @@ public:
     basic_pool &operator=(basic_pool &&other) noexcept
     {
         lfpool *taken = std::exchange(other.pool_, nullptr);
-        lfpool_destroy(pool_);
+        bool owns_taken = other.is_owner_;
+        destroy();
         pool_ = taken;
+        is_owner_ = owns_taken;
         return *this;
     }
     ~basic_pool()
     {
-        lfpool_destroy(pool_);
+        destroy();
     }
 
     /* The bytes that config::memory must have. 0 if the config is invalid or uncapped. */
     static std::size_t memory_size(const config &settings) noexcept
     {
-        lfpool_config described = slot<T>::describe(settings, Kind);
-        return suits_kind(settings) ? lfpool_memory_size(&described) : 0;
+        description described = recipe(settings).describe();
+        return described.verdict == LFPOOL_OK ? lfpool_memory_size(&described.untyped) : 0;
     }
 
     explicit operator bool() const noexcept
@@ -129,9 +176,10 @@ public:
         lfpool_stats counts = stats();
         return static_cast<std::size_t>(counts.in_use - counts.retired);
     }
+    /* Whether a loop would meet no object, as std::ranges requires. */
     bool empty() const noexcept
     {
-        return size() == 0;
+        return Kind == pool_kind::plain ? size() == 0 : begin() == end();
     }
 
     /* As lfpool_iterate(). */
@@ -160,26 +208,40 @@ public:
         return {};
     }
 
+protected:
+    lfpool_result create(const description &described) noexcept
+    {
+        lfpool *made = nullptr;
+        lfpool_result result = described.verdict;
+        if (result == LFPOOL_OK && (result = lfpool_create(&described.untyped, &made)) == LFPOOL_OK)
+            adopt(made, true);
+        return result;
+    }
+
 private:
+    template <class...>
+    friend class lfp::prefabs;
+
     template <class... Args>
     LFPOOL_FORCED static T *acquire_body(lfpool *home, Args &&...args)
     {
         return slot<T>::fill(home, Kind, lfpool_acquire_body(home), std::forward<Args>(args)...);
     }
 
-    /* In C a timer's fields imply an entity pool, but pool<T> could never advance it. */
-    static bool suits_kind(const config &settings) noexcept
+    void adopt(lfpool *made, bool is_owner) noexcept
     {
-        return Kind == pool_kind::entity || (!settings.lifetime && !settings.expire);
+        slot<T>::adopt(made, Kind);
+        pool_ = made;
+        is_owner_ = is_owner;
     }
-
-    lfpool_result create(const config &settings) noexcept
+    void destroy() noexcept
     {
-        return suits_kind(settings) ? slot<T>::create_pool(settings, Kind, &pool_)
-                                    : LFPOOL_NOT_ENTITIES;
+        if (is_owner_)
+            lfpool_destroy(pool_);
     }
 
     lfpool *pool_ = nullptr;
+    bool is_owner_ = false; /* else its prefab set is */
 };
 
 } // namespace lfp::detail

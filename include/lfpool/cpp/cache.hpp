@@ -10,7 +10,7 @@
 namespace lfp
 {
 
-/* A cache of either kind of pool, for one thread at a time. Each call behaves as the pool's own.
+/* A cache of any kind of pool, for one thread at a time. Each call behaves as the pool's own.
  * Destroy the cache before its pool; its objects and owners may outlive it. A cache that was moved
  * from, or failed to be made, tests false, and may only be assigned to or destroyed. */
 template <class T>
@@ -22,7 +22,7 @@ public:
     {
         result = create(of.untyped(), detail::pool_kind::plain);
     }
-    cache(entity_pool<T> &of, lfpool_result &result) noexcept
+    cache(detail::basic_entity_pool<T> &of, lfpool_result &result) noexcept
     {
         result = create(of.untyped(), detail::pool_kind::entity);
     }
@@ -32,7 +32,7 @@ public:
     {
         detail::throw_if_failed(create(of.untyped(), detail::pool_kind::plain));
     }
-    explicit cache(entity_pool<T> &of)
+    explicit cache(detail::basic_entity_pool<T> &of)
     {
         detail::throw_if_failed(create(of.untyped(), detail::pool_kind::entity));
     }
@@ -58,11 +58,15 @@ public:
     {
         return acquire(detail::for_overwrite{});
     }
-    /* For the cache of a plain pool. */
+    /* For the cache of a plain pool. Any other reports misuse, and gives an empty owner. */
     template <class... Args>
     [[nodiscard]] LFPOOL_HOT owner<T> make(Args &&...args)
     {
         lfpool *home = pool_;
+        if (LFPOOL_UNLIKELY(kind_ != detail::pool_kind::plain)) {
+            lfpool_detail_misuse(home, LFPOOL_OWNER_OF_ENTITY);
+            return nullptr;
+        }
         return owner<T>(home, acquire(std::forward<Args>(args)...));
     }
     /* NOLINTEND(misc-no-recursion) */

@@ -9,8 +9,8 @@
 namespace lfp
 {
 
-/* The fields of lfpool_config that the type does not decide. Zero means the default. Only an
- * entity_pool takes `lifetime` and `expire`. */
+/* The fields of lfpool_config that the type does not decide. Zero means the default. A plain
+ * pool refuses `lifetime`, and `expire` and all after it. */
 struct config {
     const char *name = nullptr;
     std::size_t initial_objects = 0;
@@ -21,9 +21,16 @@ struct config {
     void (*on_misuse)(lfpool_result why, const void *object, void *context) = nullptr;
     void *context = nullptr;
     void (*expire)(void *object, void *context) = nullptr;
+    std::size_t keep_newest = 0;
+    std::uint64_t seed = 0;
+    std::uint32_t version = 0;
+    void (*migrate)(void *object, const void *stored, std::size_t stored_size,
+                    std::uint32_t stored_version, void *context) = nullptr;
+    void (*parallel_for)(void (*job)(void *work, std::size_t index), void *work, std::size_t count,
+                         void *context) = nullptr;
 };
 
-/* Thrown when a pool or a cache cannot be made, and by nothing else. */
+/* Thrown when a pool, a set or a cache cannot be made, and by nothing else. */
 class error : public std::exception
 {
 public:

@@ -9,9 +9,6 @@
 namespace lfp
 {
 
-template <class T>
-class entity_pool;
-
 /* Adjacent live objects, which form an array. */
 template <class T>
 class run
@@ -22,6 +19,10 @@ public:
     {
     }
 
+    explicit operator bool() const noexcept
+    {
+        return first_ != nullptr;
+    }
     T *data() const noexcept
     {
         return first_;
@@ -51,38 +52,55 @@ private:
 namespace detail
 {
 
+template <class T>
+class basic_entity_pool;
+
 /* The two ways to step a cursor. Each holds what it found last, which is null at the end. */
 template <class T>
 struct object_step {
     using reference = T &;
+    using pointer = T *;
 
     LFPOOL_HOT void next(lfpool_cursor &cursor)
     {
-        first = static_cast<T *>(lfpool_next(&cursor));
+        object = static_cast<T *>(lfpool_next(&cursor));
     }
-    T &get() const noexcept
+    T *get() const noexcept
     {
-        return *first;
+        return object;
+    }
+    const void *position() const noexcept
+    {
+        return object;
     }
 
-    T *first = nullptr;
+    T *object = nullptr;
 };
 
-template <class T>
+template <class T, class Run = run<T>>
 struct run_step {
-    using reference = run<T>;
+    using reference = Run;
+    using pointer = const Run *;
 
     LFPOOL_HOT void next(lfpool_cursor &cursor)
     {
-        first = static_cast<T *>(lfpool_next_run(&cursor, &count));
+        std::size_t count;
+        auto *first = static_cast<T *>(lfpool_next_run(&cursor, &count));
+        if constexpr (std::is_same_v<Run, run<T>>)
+            found = Run(first, count);
+        else
+            found = Run(cursor.pool, first, count);
     }
-    run<T> get() const noexcept
+    const Run *get() const noexcept
     {
-        return {first, count};
+        return &found;
+    }
+    const void *position() const noexcept
+    {
+        return found.data();
     }
 
-    T *first = nullptr;
-    std::size_t count = 0;
+    Run found;
 };
 
 } // namespace detail
@@ -94,7 +112,7 @@ class iterator
 public:
     using reference = typename Step::reference;
     using value_type = std::remove_const_t<std::remove_reference_t<reference>>;
-    using pointer = std::remove_reference_t<reference> *;
+    using pointer = typename Step::pointer;
     using difference_type = std::ptrdiff_t;
     /* A forward iterator must give a true reference, and a run is given by value. */
     using iterator_category =
@@ -109,11 +127,11 @@ public:
 
     reference operator*() const noexcept
     {
-        return step_.get();
+        return *step_.get();
     }
     pointer operator->() const noexcept
     {
-        return step_.first;
+        return step_.get();
     }
     LFPOOL_HOT iterator &operator++()
     {
@@ -128,7 +146,7 @@ public:
     }
     friend bool operator==(const iterator &a, const iterator &b) noexcept
     {
-        return a.step_.first == b.step_.first;
+        return a.step_.position() == b.step_.position();
     }
     friend bool operator!=(const iterator &a, const iterator &b) noexcept
     {
@@ -163,8 +181,14 @@ public:
         return range<T, detail::run_step<T>>(start_);
     }
 
+protected:
+    const lfpool_cursor &start() const noexcept
+    {
+        return start_;
+    }
+
 private:
-    friend entity_pool<T>;
+    friend detail::basic_entity_pool<T>;
 
     lfpool_cursor start_;
 };

@@ -8,7 +8,7 @@
 namespace lfp
 {
 
-/* basic_pool.hpp has the calls that it shares with entity_pool. */
+/* basic_pool.hpp has the calls that it shares with the entity pools. */
 template <class T>
 class pool : public detail::basic_pool<T, detail::pool_kind::plain>
 {

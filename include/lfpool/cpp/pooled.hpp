@@ -26,13 +26,13 @@ public:
     LFPOOL_HOT static void *allocate(std::size_t size, const Nothrow &...nothrow)
     {
         if (LFPOOL_UNLIKELY(!covers(size)))
-            return label(::operator new(with_address(size), nothrow...), size, from_new);
+            return allocate_large(size, nothrow...);
         void *block = LFPOOL_CALL(allocate_body)(size);
         return sizeof...(nothrow) ? block : throw_if_null(block);
     }
     template <class... Nothrow>
-    static void *allocate_aligned(std::size_t size, std::align_val_t alignment,
-                                  const Nothrow &...nothrow)
+    LFPOOL_OUT_OF_LINE static void *allocate_aligned(std::size_t size, std::align_val_t alignment,
+                                                     const Nothrow &...nothrow)
     {
         return label(::operator new(with_address(size), alignment, nothrow...), size,
                      static_cast<std::uintptr_t>(alignment) | from_new);
@@ -56,6 +56,11 @@ public:
         else
             ::operator delete(block);
     }
+    LFPOOL_OUT_OF_LINE static void deallocate_aligned(void *block,
+                                                      std::align_val_t alignment) noexcept
+    {
+        ::operator delete(block, alignment);
+    }
 
 private:
     static constexpr std::uintptr_t from_new = 1;
@@ -63,6 +68,12 @@ private:
     static constexpr bool covers(std::size_t size) noexcept
     {
         return size_classes::covers(with_address(size), __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    }
+
+    template <class... Nothrow>
+    LFPOOL_OUT_OF_LINE static void *allocate_large(std::size_t size, const Nothrow &...nothrow)
+    {
+        return label(::operator new(with_address(size), nothrow...), size, from_new);
     }
 
     static void *label(void *block, std::size_t size, std::uintptr_t origin) noexcept
@@ -81,8 +92,6 @@ private:
 
     LFPOOL_FORCED static void deallocate_body(void *block, std::size_t size)
     {
-        /* Compilers would warn of the word before a block that they saw come from operator new. */
-        LFPOOL_OPAQUE(block);
         if (LFPOOL_UNLIKELY(!covers(size) ||
                             !size_classes::global().try_deallocate(block, with_address(size))))
             deallocate_slowly(block, size);
@@ -109,9 +118,16 @@ private:
     }
 };
 
-/* A coroutine offers its parameters to operator new, and one might convert to anything. */
-template <class Given, class Wanted>
-using if_exactly = std::enable_if_t<std::is_same_v<Given, Wanted>, int>;
+/* Whether a T is neither an alignment nor std::nothrow, but converts to one, as a JSON value does.
+ */
+template <class T>
+constexpr bool converts_to_tag() noexcept
+{
+    return !std::is_same_v<T, std::align_val_t> &&
+           !std::is_convertible_v<T *, const std::nothrow_t *> &&
+           (std::is_convertible_v<T &, std::align_val_t> ||
+            std::is_convertible_v<T &, const std::nothrow_t &>);
+}
 
 } // namespace detail
 
@@ -119,33 +135,37 @@ using if_exactly = std::enable_if_t<std::is_same_v<Given, Wanted>, int>;
  * the size classes do not cover, go to the global operators.
  *
  * There is no placement form, because a coroutine whose only parameter is a pointer would choose
- * it, and build its frame at that address. Write `::new (place) T`. */
+ * it, and build its frame at that address. Write `::new (place) T`. The templates are forced
+ * inline, or gcc would warn that they do not match their partners. */
 class pooled
 {
 public:
     /* NOLINTBEGIN(misc-new-delete-overloads,cert-dcl54-cpp): the sized delete partners them all. */
     LFPOOL_HIDDEN LFPOOL_HOT static void *
-    operator new(std::size_t size) /* for a noexcept one, derive from lfp::pooled_nothrow */
+    operator new(std::size_t size) /* for a noexcept one, derive from lfp::pooled_nothrow_promise */
     {
         return detail::object_heap::allocate(size);
     }
-    template <class Tag, detail::if_exactly<Tag, std::nothrow_t> = 0>
-    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, const Tag &tag) noexcept
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size,
+                                                       const std::nothrow_t &tag) noexcept
     {
         return detail::object_heap::allocate(size, tag);
     }
     /* Without these two, an over-aligned class would silently get the forms above. */
-    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
-    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, Alignment alignment)
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, std::align_val_t alignment)
     {
         return detail::object_heap::allocate_aligned(size, alignment);
     }
-    template <class Alignment, class Tag, detail::if_exactly<Alignment, std::align_val_t> = 0,
-              detail::if_exactly<Tag, std::nothrow_t> = 0>
-    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, Alignment alignment,
-                                                       const Tag &tag) noexcept
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size, std::align_val_t alignment,
+                                                       const std::nothrow_t &tag) noexcept
     {
         return detail::object_heap::allocate_aligned(size, alignment, tag);
+    }
+    /* A coroutine offers its parameters, and some would be converted to suit the forms above. */
+    template <class... Args, std::enable_if_t<(detail::converts_to_tag<Args>() || ...), int> = 0>
+    LFPOOL_FORCED static void *operator new(std::size_t size, const Args &...)
+    {
+        return operator new(size);
     }
 
     LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::size_t size) noexcept
@@ -153,43 +173,39 @@ public:
         detail::object_heap::deallocate(block, size);
     }
 
-    /* These run only if a constructor throws. The first is a template, which keeps `delete` and
+    /* These run only if a constructor throws. The last is a template, which keeps `delete` and
      * coroutines from choosing it. */
-    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
-    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, Alignment alignment) noexcept
-    {
-        ::operator delete(block, alignment);
-    }
-    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::align_val_t alignment,
-                                                         const std::nothrow_t &) noexcept
-    {
-        ::operator delete(block, alignment);
-    }
     LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block,
                                                          const std::nothrow_t &) noexcept
     {
         detail::object_heap::deallocate(block);
     }
-};
-
-/* As `pooled`, but its `new` gives null when memory runs out. A promise that has
- * get_return_object_on_allocation_failure() needs that. */
-class pooled_nothrow : public pooled
-{
-public:
-    using pooled::operator new;
-
-    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size) noexcept
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::align_val_t alignment,
+                                                         const std::nothrow_t &) noexcept
     {
-        return pooled::operator new(size, std::nothrow);
+        detail::object_heap::deallocate_aligned(block, alignment);
     }
-    template <class Alignment, detail::if_exactly<Alignment, std::align_val_t> = 0>
-    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size,
-                                                       Alignment alignment) noexcept
+    template <class = void>
+    LFPOOL_FORCED static void operator delete(void *block, std::align_val_t alignment) noexcept
     {
-        return pooled::operator new(size, alignment, std::nothrow);
+        detail::object_heap::deallocate_aligned(block, alignment);
     }
     /* NOLINTEND(misc-new-delete-overloads,cert-dcl54-cpp) */
+};
+
+/* For a promise that has get_return_object_on_allocation_failure(): its `new` gives null. */
+class pooled_nothrow_promise
+{
+public:
+    // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): its partner is the sized delete
+    LFPOOL_HIDDEN LFPOOL_HOT static void *operator new(std::size_t size) noexcept
+    {
+        return detail::object_heap::allocate(size, std::nothrow);
+    }
+    LFPOOL_HIDDEN LFPOOL_HOT static void operator delete(void *block, std::size_t size) noexcept
+    {
+        detail::object_heap::deallocate(block, size);
+    }
 };
 
 } // namespace lfp

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "config.hpp"
+#include "prototype.hpp"
 
 namespace lfp::detail
 {
@@ -102,6 +103,7 @@ class slot
     static_assert(std::is_nothrow_destructible_v<T>, "the destructor must be public and noexcept");
 
 public:
+    /* Every field but those of a packed pool. */
     static lfpool_config describe(const config &settings, pool_kind kind) noexcept
     {
         lfpool_config untyped = {};
@@ -117,6 +119,11 @@ public:
         untyped.context = settings.context;
         untyped.entities = kind == pool_kind::entity;
         untyped.expire = settings.expire;
+        untyped.keep_newest = settings.keep_newest;
+        untyped.seed = settings.seed;
+        untyped.version = settings.version;
+        untyped.migrate = settings.migrate;
+        untyped.parallel_for = settings.parallel_for;
         if constexpr (needs_destroying) {
             untyped.object_size += untyped.entities ? 0 : sizeof(bool);
             untyped.reset = untyped.entities ? destroy : destroy_if_marked;
@@ -124,13 +131,11 @@ public:
         return untyped;
     }
 
-    static lfpool_result create_pool(const config &settings, pool_kind kind, lfpool **out) noexcept
+    /* For a pool that has just been made from describe(). */
+    static void adopt(lfpool *made, pool_kind kind) noexcept
     {
-        lfpool_config described = describe(settings, kind);
-        lfpool_result result = lfpool_create(&described, out);
-        if (result == LFPOOL_OK && described.entities && described.reset)
-            lfpool_detail_use_marks(*out);
-        return result;
+        if (needs_destroying && kind == pool_kind::entity)
+            lfpool_detail_use_marks(made);
     }
 
     /* Builds a T in `place`, which is fresh from `home`, or null. */
@@ -142,6 +147,8 @@ public:
         rollback unless_finished{home, place};
         T *object = detail::construct<T>(place, std::forward<Args>(args)...);
         unless_finished.place = nullptr;
+        if (kind == pool_kind::entity)
+            clear_padding(*object);
         if (needs_destroying && kind == pool_kind::entity)
             lfpool_detail_mark(home, place);
         else if (needs_destroying)

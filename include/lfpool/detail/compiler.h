@@ -133,7 +133,7 @@ LFPOOL_END_DECLS
  * every level but -Og, where the call must stay indirect.
  *
  * Recursion cannot be forced either, so none of the user's code may be inlined into a body.
- * tests/compilers.sh checks all of this. */
+ * tests/headers.sh checks all of this. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define LFPOOL_WRAPPER LFPOOL_LINKAGE inline __attribute__((unused))
 #ifdef __cplusplus
