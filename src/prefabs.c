@@ -1,5 +1,7 @@
 /* A set of pools, found by index, by name, by an object's address, or by a handle. */
 #include <lfpool/prefabs.h>
+
+#include <lfpool/detail/stats_fields.h>
 #include <lfpool/snapshot.h>
 
 #include <stdlib.h>
@@ -211,11 +213,7 @@ lfpool_result lfpool_prefabs_restore(lfpool_prefabs *prefabs, const void *buffer
 lfpool_stats lfpool_prefabs_get_stats(const lfpool_prefabs *prefabs)
 {
     lfpool_stats sum = {0};
-    for (size_t i = 0; i < prefabs->head.count; i++) {
-        lfpool_stats stats = lfpool_get_stats(prefabs->head.pools[i]);
-#define ADD_FIELD(field) sum.field += stats.field;
-        LFP_STATS_FIELDS(ADD_FIELD)
-#undef ADD_FIELD
-    }
+    for (size_t i = 0; i < prefabs->head.count; i++)
+        lfpool_add_stats(&sum, prefabs->head.pools[i]);
     return sum;
 }

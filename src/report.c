@@ -1,6 +1,8 @@
 /* Reports stats and leaks as text. */
 #include <lfpool/report.h>
 
+#include <lfpool/detail/stats_fields.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -45,7 +47,7 @@ static bool report_pool_rows(lfp_text *out, const lfpool *pool, size_t name_widt
     lfpool_stats stats = lfpool_get_stats(pool);
     report_name_column(out, shown_name(pool), name_width);
 #define AS_ARGUMENT(field) , stats.field
-    lfp_text_print(out, TABLE_ROW(PRIu64) LFP_STATS_FIELDS(AS_ARGUMENT));
+    lfp_text_print(out, TABLE_ROW(PRIu64) LFPOOL_STATS_FIELDS(AS_ARGUMENT));
 #undef AS_ARGUMENT
 
     size_t count;
@@ -85,7 +87,7 @@ static bool report_pool_json(lfp_text *out, const lfpool *pool)
     lfp_text_escape(out, lfpool_name(pool), LFP_TEXT_JSON);
     lfp_text_print(out, "\", \"object_size\": %" PRIu64, (uint64_t)lfpool_object_size(pool));
 #define REPORT_FIELD(field) lfp_text_print(out, ", \"" #field "\": %" PRIu64, stats.field);
-    LFP_STATS_FIELDS(REPORT_FIELD)
+    LFPOOL_STATS_FIELDS(REPORT_FIELD)
 #undef REPORT_FIELD
 
     size_t count;

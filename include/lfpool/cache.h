@@ -25,7 +25,7 @@ LFPOOL_API lfpool_result lfpool_cache_release_n(lfpool_cache *cache, void *const
 LFPOOL_FORCE_INLINE void *lfpool_cache_acquire_body(lfpool_cache *cache)
 {
     lfpool_cache_head *head = LFPOOL_REINTERPRET(lfpool_cache_head *, cache);
-    void *object;
+    void *object = LFPOOL_NULL;
     if (LFPOOL_LIKELY(lfpool_pop(head, lfpool_key_of(head), &object)))
         return object;
     return lfpool_detail_acquire(head, LFPOOL_NULL);

@@ -45,10 +45,9 @@ LFPOOL_INLINE lfpool_cursor lfpool_iterate(lfpool *pool, size_t part, size_t par
     return cursor;
 }
 
-/* The next object, or NULL at the end. */
-LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
+LFPOOL_FORCE_INLINE void *lfpool_next_body(lfpool_cursor *cursor)
 {
-    void *object;
+    void *object = LFPOOL_NULL;
     while (LFPOOL_UNLIKELY(!lfpool_stretch_next(&cursor->stretch, &object))) {
         lfpool_stretch found;
         if (!lfpool_detail_find_stretch(cursor->pool, cursor->part, cursor->parts,
@@ -58,6 +57,12 @@ LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
     }
     LFPOOL_ASSUME(object);
     return object;
+}
+
+/* The next object, or NULL at the end. */
+LFPOOL_INLINE void *lfpool_next(lfpool_cursor *cursor)
+{
+    return LFPOOL_CALL(lfpool_next_body)(cursor);
 }
 
 /* The first of the next `*count` objects, which are adjacent and live as of this call, and may be

@@ -102,7 +102,7 @@ LFPOOL_FORCE_INLINE void *lfpool_acquire_body(lfpool *pool)
 {
     uint64_t key;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
-    void *object;
+    void *object = LFPOOL_NULL;
     if (LFPOOL_LIKELY(cache && lfpool_pop(cache, key, &object)))
         return object;
     return lfpool_detail_acquire(cache, pool);

@@ -1,4 +1,4 @@
-/* The fields of lfpool_stats, for code that treats them all alike. */
+/* The fields of lfpool_stats, in order, for code that treats them all alike. */
 #ifndef LFPOOL_DETAIL_STATS_FIELDS_H
 #define LFPOOL_DETAIL_STATS_FIELDS_H
 
