@@ -25,7 +25,7 @@ RUN_BENCH := $(BENCH)/bench $(if $(OTHER),--other-build)
 packages.bench = g++ pkgconf libck-dev libjansson-dev libpopt-dev python3-tabulate \
     libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libdpdk-dev librte-mempool-ring23 \
     libplf-colony-dev liblua5.4-dev libboost-dev libbulletml-dev $(packages.demo) noiz2sa-data rrootage-data
-bench: $(BENCH_FILES) ## lfpool against its peers, in under 6 minutes; ARGS=--help lists the options
+bench: $(BENCH_FILES) ## lfpool against its peers, in about 6 minutes; ARGS=--help lists the options
 	$(RUN_BENCH) $(ARGS)
 
 packages.bench-extra = $(packages.bench)

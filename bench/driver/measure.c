@@ -99,11 +99,12 @@ static size_t times_in_pass(const struct row *row, size_t pass)
 {
     if (measures_only_bytes(row->suite) || !has_time())
         return pass == 1;
+    bool is_large = row->job.live * row->job.threads >= options.many;
     if (row->is_slow)
-        return pass == 1 || row->job.live * row->job.threads < options.many;
-    if (!row->suite->is_thorough)
+        return pass == 1 || !is_large;
+    if (!row->suite->is_thorough || is_large)
         return pass % 2;
-    return options.passes > 1 && row->job.live * row->job.threads < options.many ? THOROUGHNESS : 1;
+    return options.passes > 1 ? THOROUGHNESS : 1;
 }
 
 /* One line that is rewritten on a terminal; elsewhere a line for each suite. */
