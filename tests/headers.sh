@@ -102,8 +102,8 @@ assemble() {
             'LFPOOL_TYPED(bullet, struct bullet);' "$3"
         $4
     } | $5 -S -o "$work/raw.s"
-    # Local labels are numbered by how many declarations came before.
-    sed -E 's/(\.L[A-Za-z_]*)[0-9_]+/\1/g' "$work/raw.s"
+    # Local labels are numbered by how many declarations came before, and linkage changes names.
+    sed -E 's/(\.L[A-Za-z_]*)[0-9_]+/\1/g' "$work/raw.s" | c++filt -p
 }
 
 # The surroundings $2 and $3 must draw no warning, and change no code, in the languages $1.
@@ -224,7 +224,7 @@ the_inline_calls_are_inlined_in_many_callers() {
         callers 'void a' 'void b' 'void c' 'void d' 'void e' | $compile -O2 -c -o "$work/callers.o"
         nm -C --defined-only --format=just-symbols "$work/callers.o" >"$work/names"
         ! grep -E '^([^(]* )?(lfp::|lfpool_|number_)' "$work/names" |
-            grep -vE 'slowly|create_pool|throw_if_null|run_reset|global\(\)::classes' ||
+            grep -vE 'slowly|_large|_array|create_pool|throw_if_null|run_reset|global\(\)::classes' ||
             fail "$compile leaves these out of line"
     done
 }

@@ -100,7 +100,7 @@ LFPOOL_API lfpool_result lfpool_detail_release(lfpool_cache_head *cache, void *o
 
 LFPOOL_FORCE_INLINE void *lfpool_acquire_body(lfpool *pool)
 {
-    uint64_t key;
+    uint64_t key = 0;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
     void *object = LFPOOL_NULL;
     if (LFPOOL_LIKELY(cache && lfpool_pop(cache, key, &object)))
@@ -117,7 +117,7 @@ LFPOOL_INLINE void *lfpool_acquire(lfpool *pool)
 
 LFPOOL_FORCE_INLINE lfpool_result lfpool_release_body(lfpool *pool, void *object)
 {
-    uint64_t key;
+    uint64_t key = 0;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
     if (LFPOOL_LIKELY(cache) && (LFPOOL_LIKELY(lfpool_try_release(cache, key, object)) ||
                                  lfpool_try_reset_and_release(cache, false, key, object)))

@@ -64,7 +64,8 @@ LFPOOL_FORCE_INLINE lfpool_result lfpool_despawn_body(lfpool_prefabs *prefabs, v
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
     if (LFPOOL_LIKELY(head->map && lfpool_map_has_header(head->map, object))) {
-        uint64_t header = lfpool_read_header(object), prefab = header % LFPOOL_PREFABS_IN_KEY, key;
+        uint64_t header = lfpool_read_header(object), prefab = header % LFPOOL_PREFABS_IN_KEY;
+        uint64_t key = 0;
         lfpool_cache_head *cache = LFPOOL_LIKELY(prefab < head->count)
                                        ? lfpool_look_up(head->pools[prefab], &key)
                                        : LFPOOL_NULL;

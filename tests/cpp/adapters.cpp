@@ -143,6 +143,7 @@ TEST(the_end_of_a_resource_frees_what_it_took_from_upstream)
 
 TEST(a_resource_refuses_a_block_of_another_resource_or_class)
 {
+    hide_stderr();
     lfp::memory_resource one, other;
     ck_assert(one == one && one != other); // NOLINT(misc-redundant-expression)
     void *block = one.allocate(24);
@@ -264,6 +265,7 @@ TEST(deallocating_null_does_nothing)
 
 TEST(a_second_delete_is_refused)
 {
+    hide_stderr();
     void *volatile block = lfp::pooled::operator new(8);
     lfp::pooled::operator delete(block, 8);
     lfp::pooled::operator delete(block, 8); // NOLINT(clang-analyzer-cplusplus.NewDelete)

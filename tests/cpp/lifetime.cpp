@@ -159,6 +159,7 @@ TEST(a_destructor_that_releases_its_own_object_is_refused)
             second = pool.release(this);
         }
     };
+    hide_stderr();
     lfpool_result second = LFPOOL_OK;
     lfp::pool<selfish> pool;
     ck_assert_int_eq(pool.release(pool.acquire(pool, second)), LFPOOL_OK);

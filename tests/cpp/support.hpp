@@ -3,6 +3,7 @@
 #define TESTS_CPP_SUPPORT_HPP
 
 #include <atomic>
+#include <cstdio>
 #include <vector>
 
 #include <lfpool/lfpool.hpp>
@@ -103,6 +104,12 @@ bool throws_a(Action action)
     return false;
 }
 #endif
+
+/* For a test whose misuse would print a line, which looks like a failure. */
+inline void hide_stderr()
+{
+    REQUIRE(std::freopen("/dev/null", "w", stderr));
+}
 
 struct refusal {
 };

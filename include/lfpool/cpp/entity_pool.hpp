@@ -70,7 +70,7 @@ public:
     {
         return lfpool_retire_where(this->untyped(), objects.data(), flags, objects.size());
     }
-    /* The same, where the flag of object `i` is `is_over(i)`. */
+    /* The same for a run that the pool gave, where the flag of object `i` is `is_over(i)`. */
     template <class Test>
     LFPOOL_HOT std::size_t retire_if(run<T> objects, Test is_over)
     {
