@@ -56,9 +56,8 @@ size_t lfpool_memory_size(const lfpool_config *config)
 /* One allocation holds the pool, and its copies of the prototype and the name. */
 static lfpool *allocate_pool(const lfpool_config *config, const lfp_kind *kind, lfp_heap *heap)
 {
-    const char *name = config->name ? config->name : "";
     size_t prototype_size = config->prototype ? config->object_size : 0,
-           name_size = strlen(name) + 1;
+           name_size = config->name ? strlen(config->name) + 1 : 0;
     size_t size = kind->size + prototype_size + name_size;
     lfpool *pool = lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, size);
     if (!pool)
@@ -71,7 +70,8 @@ static lfpool *allocate_pool(const lfpool_config *config, const lfp_kind *kind, 
     pool->config.entities = kind == &lfp_entity_kind;
     if (config->prototype)
         pool->config.prototype = memcpy(copies, config->prototype, prototype_size);
-    pool->config.name = memcpy(copies + prototype_size, name, name_size);
+    pool->config.name =
+        config->name ? memcpy(copies + prototype_size, config->name, name_size) : "";
     pool->is_named = config->name != NULL;
     pool->is_watched = lfp_annotate_is_watched();
     pool->must_reveal = lfp_annotate_needs_reveal();

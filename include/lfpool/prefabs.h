@@ -50,8 +50,17 @@ LFPOOL_API lfpool_result lfpool_detail_despawn(lfpool_prefabs *prefabs, void *ob
 LFPOOL_FORCE_INLINE void *lfpool_spawn_body(lfpool_prefabs *prefabs, size_t prefab)
 {
     const lfpool_prefabs_head *head = LFPOOL_REINTERPRET(lfpool_prefabs_head *, prefabs);
-    return LFPOOL_LIKELY(prefab < head->count) ? lfpool_acquire_body(head->pools[prefab])
-                                               : LFPOOL_NULL;
+    if (LFPOOL_UNLIKELY(prefab >= head->count))
+        return LFPOOL_NULL;
+    /* lfpool_acquire(), but most prefabs have a prototype, so the copy is inline too. */
+    lfpool *pool = head->pools[prefab];
+    uint64_t key;
+    lfpool_cache_head *cache = lfpool_look_up(pool, &key);
+    void *object;
+    if (LFPOOL_LIKELY(cache && (cache->prototype_size ? lfpool_clone(cache, key, &object)
+                                                      : lfpool_pop(cache, key, &object))))
+        return object;
+    return lfpool_detail_acquire(cache, pool);
 }
 
 /* Acquires from one pool of the set. NULL for an unknown prefab too. */

@@ -20,10 +20,8 @@ enum {
 struct lfpool_cache {
     lfpool_cache_head head;
     bool is_explicit;
-    uint32_t prototype_size; /* 0 unless an acquire only pops and copies the prototype */
-    const void *prototype;
-    lfpool *pool;
     _Atomic(uint32_t) id;
+    lfpool *pool;
     _Atomic(lfpool_cache *) next_in_pool;
 };
 

@@ -159,13 +159,12 @@ static inline uint64_t lfp_claim(lfp_slot_set set)
     return set.bits & ~LFPOOL_RMW(fetch_or, lfp_claimed_mask(set.start), set.bits, acq_rel);
 }
 
-/* Gives slots back, and returns whether they were all claimed. Searches may pass them by until
- * lfp_slots_rewind(). */
-static inline bool lfp_unclaim(lfp_slot_set set)
+/* Gives slots back, and returns the bits of any that were not claimed. Searches may pass them by
+ * until lfp_slots_rewind(). */
+static inline uint64_t lfp_unclaim(lfp_slot_set set)
 {
     /* Release: pairs with the acquire in lfp_claim(). */
-    uint64_t was = LFPOOL_RMW(fetch_and, lfp_claimed_mask(set.start), ~set.bits, release);
-    return (was & set.bits) == set.bits;
+    return set.bits & ~LFPOOL_RMW(fetch_and, lfp_claimed_mask(set.start), ~set.bits, release);
 }
 
 /* Has searches start again, from `slot` or lower. */

@@ -119,8 +119,8 @@ void *lfp_plain_acquire(lfp_caller caller)
     if (!cache || !lfpool_finish_pop(lfp_cache_top(&cache->head), &cache->head.library_floor,
                                      lfpool_key_of(&cache->head), &object))
         return acquire_slowly(caller);
-    if (cache->prototype_size)
-        return memcpy(object, cache->prototype, cache->prototype_size);
+    if (cache->head.prototype_size)
+        return memcpy(object, cache->head.prototype, cache->head.prototype_size);
     return prepare_and_activate(caller.pool, object);
 }
 

@@ -300,9 +300,9 @@ static void prepare_for_first_use(lfp_plain_cache *cache)
         head->buffer = lfpool_header_address(lfp_object_at(slots, lfp_slot_at(slots, 0)));
         head->buffer_size = slots->layout.limit * slots->layout.stride;
     }
-    cache->base.prototype = pool->config.prototype;
+    head->prototype = pool->config.prototype;
     if (pool->config.prototype && !pool->config.activate && !pool->must_reveal)
-        cache->base.prototype_size = (uint32_t)pool->config.object_size;
+        head->prototype_size = pool->config.object_size;
     cache->refill_size = lfp_min(FIRST_REFILL, FIRST_REFILL_BYTES / slots->layout.stride + 1);
     lfp_depot_provide(depot_of(cache), lfp_total(pool), 1);
 }

@@ -29,8 +29,7 @@ static LFP_NOINLINE void reject_all(lfpool *pool, lfp_slot_set set)
 
 static inline void unclaim(lfpool *pool, lfp_slot_set set)
 {
-    /* Release: pairs with the acquire in lfp_claim(). */
-    set.bits &= ~LFPOOL_RMW(fetch_and, lfp_claimed_mask(set.start), ~set.bits, release);
+    set.bits = lfp_unclaim(set);
     /* A slot that is unclaimed already was released twice at once. */
     if (LFPOOL_UNLIKELY(set.bits))
         reject_all(pool, set);

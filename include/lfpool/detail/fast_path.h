@@ -10,6 +10,8 @@
 #ifndef LFPOOL_DETAIL_FAST_PATH_H
 #define LFPOOL_DETAIL_FAST_PATH_H
 
+#include <string.h>
+
 #include "thread_pointer.h"
 
 LFPOOL_BEGIN_DECLS
@@ -91,8 +93,8 @@ typedef struct lfpool_cache_head {
     lfpool_word popped, pushed;
     LFPOOL_ATOMIC(int64_t) floor;   /* the lowest entry that inline code may pop */
     LFPOOL_ATOMIC(int64_t) ceiling; /* the lowest entry whose filling needs the slow path */
-    /* The floor for the library's own pops. It differs where each new object must be prepared,
-     * because `floor` then stays closed. */
+    /* The floor for pops that go on to prepare the object, as the library's do. Where each must be
+     * prepared, `floor` stays closed. */
     LFPOOL_ATOMIC(int64_t) library_floor;
     lfpool_word key; /* the pool's, or 0 once that is destroyed */
     /* While the cache has a private magazine, one of these is the address map: the second if the
@@ -103,6 +105,8 @@ typedef struct lfpool_cache_head {
     uintptr_t buffer, buffer_size; /* the slots in the caller's buffer, which no map lists */
     void (*reset)(void *object, void *context); /* the pool's hook */
     void *context;
+    const void *prototype;
+    size_t prototype_size;       /* 0 unless an acquire only pops and copies the prototype */
     lfpool_atomic_address owner; /* the thread pointer of the thread that it serves */
     LFPOOL_ATOMIC(struct lfpool_cache_head *) next_in_bucket;
 } lfpool_cache_head;
@@ -183,6 +187,16 @@ LFPOOL_FORCE_INLINE bool lfpool_finish_pop(uint64_t entry, LFPOOL_ATOMIC(int64_t
 LFPOOL_FORCE_INLINE bool lfpool_pop(lfpool_cache_head *cache, uint64_t key, void **object)
 {
     return lfpool_finish_pop(lfpool_announce_pop(cache, 1), &cache->floor, key, object);
+}
+
+/* lfpool_pop() for a cache with a `prototype_size`. */
+LFPOOL_FORCE_INLINE bool lfpool_clone(lfpool_cache_head *cache, uint64_t key, void **object)
+{
+    if (LFPOOL_UNLIKELY(
+            !lfpool_finish_pop(lfpool_announce_pop(cache, 1), &cache->library_floor, key, object)))
+        return false;
+    memcpy(*object, cache->prototype, cache->prototype_size);
+    return true;
 }
 
 /* ---- Release ---- */
