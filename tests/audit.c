@@ -15,6 +15,26 @@ lfpool_stats stats_of(const lfpool *pool)
     return stats;
 }
 
+bool is_packed(const lfpool *pool)
+{
+    return pool->config.packed;
+}
+
+size_t advance_keeping(lfpool *pool, uint64_t ticks, void **objects, size_t count)
+{
+    if (!is_packed(pool))
+        return lfpool_advance(pool, ticks);
+    lfpool_handle *handles = calloc(count + 1, sizeof *handles);
+    REQUIRE(handles);
+    for (size_t i = 0; i < count; i++)
+        handles[i] = lfpool_handle_of(pool, objects[i]);
+    size_t freed = lfpool_advance(pool, ticks);
+    for (size_t i = 0; i < count; i++)
+        objects[i] = lfpool_resolve(pool, handles[i]);
+    free(handles);
+    return freed;
+}
+
 static int compare_addresses(const void *left, const void *right)
 {
     uintptr_t a = (uintptr_t)(*(void *const *)left), b = (uintptr_t)(*(void *const *)right);
@@ -91,8 +111,10 @@ void audit(lfpool *pool)
     }
     size_t in_runs = 0, length;
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (void *first; (first = lfpool_next_run(&cursor, &length)); in_runs += length)
-        REQUIRE(length > 0 && length <= count - in_runs && first == objects[in_runs]);
+    for (void *first; (first = lfpool_next_run(&cursor, &length)); in_runs += length) {
+        REQUIRE(length > 0 && length <= LFPOOL_MAX_RUN);
+        REQUIRE(length <= count - in_runs && first == objects[in_runs]);
+    }
     REQUIRE_EQ(in_runs, count);
     free(objects);
 }
@@ -118,7 +140,7 @@ void audit_and_empty(lfpool *pool)
     REQUIRE_EQ(lfpool_acquire_n(pool, objects + live, total - live), LFPOOL_OK);
     for (size_t i = live; i < total; i++)
         lfpool_release_after(pool, lfpool_handle_of(pool, objects[i]), LFPOOL_NEVER);
-    REQUIRE_EQ(lfpool_advance(pool, 0), 0);
+    REQUIRE_EQ(advance_keeping(pool, 0, objects, total), 0);
     require_iterated(pool, 2, objects, total);
 
     for (uint64_t ticks = 1; ticks; ticks <<= 16) {

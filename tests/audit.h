@@ -8,6 +8,11 @@
 /* The stats, checked against the counts that they are made from. */
 lfpool_stats stats_of(const lfpool *pool);
 
+bool is_packed(const lfpool *pool);
+
+/* Advances. In a packed pool it then updates the pointers, and makes those of the dead NULL. */
+size_t advance_keeping(lfpool *pool, uint64_t ticks, void **objects, size_t count);
+
 void require_distinct(void *const *objects, size_t count);
 
 /* Iteration in `parts` parts gives each of these objects once, and no other. */

@@ -48,7 +48,12 @@ lfpool_config in_buffer(lfpool_config config)
 
 lfpool_config of_kind(int kind, lfpool_config config)
 {
-    config.entities = kind == ENTITY;
+    config.entities = kind != PLAIN;
+    config.packed = kind == PACKED;
+    if (config.packed) {
+        config.construct = NULL;
+        config.destruct = NULL;
+    }
     return config;
 }
 
@@ -63,12 +68,59 @@ lfpool_config with_storage(int storage, lfpool_config config)
 
 lfpool_config of_variant(int variant, lfpool_config config)
 {
+    static const lfpool_column columns[] = {{.name = "heat", .size = 4}, {.size = 1}};
+    if (variant % KINDS == PACKED) {
+        config.columns = columns;
+        config.column_count = COUNT_OF(columns);
+    }
     return with_storage(variant / KINDS, of_kind(variant % KINDS, config));
 }
 
-lfpool *make_entities(int storage, lfpool_config config)
+int stable_variant(int index)
 {
-    return make_pool(with_storage(storage, of_kind(ENTITY, config)));
+    return index / STABLE_KINDS * KINDS + index % STABLE_KINDS;
+}
+
+lfpool_config of_entities(int variant, lfpool_config config)
+{
+    return with_storage(variant % STORAGES, of_kind(ENTITY + variant / STORAGES, config));
+}
+
+lfpool *make_entities(int variant, lfpool_config config)
+{
+    return make_pool(of_entities(variant, config));
+}
+
+size_t parallel_fors;
+
+void run_jobs_backwards(void (*job)(void *, size_t), void *work, size_t count, void *context)
+{
+    (void)context;
+    parallel_fors++;
+    while (count-- > 0)
+        job(work, count);
+}
+
+enum { JOB_THREADS = 2 };
+
+struct jobs {
+    void (*job)(void *, size_t);
+    void *work;
+    size_t count;
+};
+
+static void run_share_of_jobs(size_t index, void *context)
+{
+    const struct jobs *jobs = context;
+    for (size_t i = index; i < jobs->count; i += JOB_THREADS)
+        jobs->job(jobs->work, i);
+}
+
+void run_jobs_on_threads(void (*job)(void *, size_t), void *work, size_t count, void *context)
+{
+    (void)context;
+    parallel_fors++;
+    run_threads(JOB_THREADS, run_share_of_jobs, &(struct jobs){job, work, count});
 }
 
 /* Relaxed: a count must not order the threads that it watches. */
@@ -119,10 +171,10 @@ lfpool_config counting_misuse(lfpool_config config, struct hook_counts *counts)
 
 lfpool_config counting_hooks(lfpool_config config, struct hook_counts *counts)
 {
-    config.construct = config.prototype ? NULL : count_construct;
+    config.construct = config.prototype || config.packed ? NULL : count_construct;
     config.activate = count_activate;
     config.reset = count_reset;
-    config.destruct = count_destruct;
+    config.destruct = config.packed ? NULL : count_destruct;
     return counting_misuse(config, counts);
 }
 
@@ -140,12 +192,22 @@ struct route open_route(int route, lfpool_config config)
 
 enum kind kind_of_route(int route)
 {
-    return route / 2 % KINDS ? ENTITY : PLAIN;
+    return (enum kind)(route / 2 % KINDS);
 }
 
 struct route open_route_of(enum kind kind, int route, lfpool_config config)
 {
     return route_to(make_pool(with_storage(route / 2, of_kind((int)kind, config))), route % 2);
+}
+
+struct route open_entity_route(int route, lfpool_config config)
+{
+    return route_to(make_entities(route / 2, config), route % 2);
+}
+
+int stable_route(int index)
+{
+    return 2 * stable_variant(index / 2) + index % 2;
 }
 
 void *route_acquire(struct route route)
@@ -233,6 +295,23 @@ lfpool_handle *handles_of(lfpool *pool, void *const *objects, size_t count)
     return handles;
 }
 
+lfpool_handle *spawn_in(lfpool *pool, size_t part, size_t parts, size_t count)
+{
+    lfpool_handle *handles = scratch(count, sizeof *handles);
+    lfpool_cursor cursor = lfpool_iterate(pool, part, parts);
+    for (size_t i = 0; i < count; i++)
+        REQUIRE((handles[i] = lfpool_handle_of(pool, lfpool_acquire_in(&cursor))));
+    return handles;
+}
+
+size_t count_iterated(lfpool *pool, size_t part, size_t parts)
+{
+    size_t count = 0;
+    for (lfpool_cursor cursor = lfpool_iterate(pool, part, parts); lfpool_next(&cursor);)
+        count++;
+    return count;
+}
+
 struct snapshot snapshot_of(lfpool *pool)
 {
     size_t size = lfpool_snapshot_size(pool);
@@ -245,6 +324,23 @@ struct snapshot snapshot_of(lfpool *pool)
 void restore(lfpool *pool, struct snapshot snapshot)
 {
     REQUIRE_EQ(lfpool_restore(pool, snapshot.bytes, snapshot.size), LFPOOL_OK);
+}
+
+struct snapshot snapshot_of_set(lfpool_prefabs *set)
+{
+    size_t size = lfpool_prefabs_snapshot_size(set);
+    struct snapshot snapshot = {(unsigned char *)scratch(1, size + 1) + 1, size};
+    REQUIRE_EQ(lfpool_prefabs_snapshot(set, snapshot.bytes, size), LFPOOL_OK);
+    return snapshot;
+}
+
+/* A refusal must leave every pool as it was. */
+lfpool_result try_restore_set(lfpool_prefabs *set, struct snapshot snapshot)
+{
+    struct snapshot before = snapshot_of_set(set);
+    lfpool_result result = lfpool_prefabs_restore(set, snapshot.bytes, snapshot.size);
+    REQUIRE(result == LFPOOL_OK || are_equal(snapshot_of_set(set), before));
+    return result;
 }
 
 bool are_equal(struct snapshot one, struct snapshot other)
@@ -261,7 +357,7 @@ size_t thin_out(lfpool *pool, void **objects, size_t count, size_t period)
         else
             give(pool, &objects[i], 1);
     }
-    lfpool_advance(pool, 0);
+    advance_keeping(pool, 0, objects, kept);
     return kept;
 }
 
@@ -302,19 +398,12 @@ void require_no_slot_lost(lfpool *pool)
     REQUIRE_EQ(before.in_use, 0);
     REQUIRE_EQ(before.acquires, before.releases);
     cycle(pool, before.total);
-    if (stats_of(pool).retired == 0)
-        REQUIRE_EQ(stats_of(pool).total, before.total);
-
-    /* An entity pool takes its lowest slots, and may have to build some of those first. */
-    for (lfpool_stats now; (now = stats_of(pool)).retired && now.available;) {
-        REQUIRE(now.total < 2 * before.total + 10000);
-        cycle(pool, now.available);
-    }
+    REQUIRE_EQ(stats_of(pool).total, before.total);
     lfpool_advance(pool, 0);
 }
 
-void require_live(lfpool *pool, size_t parts, void *const *objects, size_t count)
+void require_live(lfpool *pool, size_t parts, void **objects, size_t count)
 {
-    lfpool_advance(pool, 0);
+    advance_keeping(pool, 0, objects, count);
     require_iterated(pool, parts, objects, count);
 }

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -139,6 +140,31 @@ bool makes_system_call(void (*body)(void *), void *context)
     body(context);
     REQUIRE(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS));
     return status != 0;
+}
+
+void mark_instructions(void)
+{
+    raise(SIGSTOP);
+}
+
+size_t count_instructions(void (*body)(void *), void *context, size_t most)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        REQUIRE(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0);
+        body(context);
+        FAIL("the body did not make two marks");
+    }
+    int status = wait_for(child);
+    size_t count = 0;
+    do {
+        REQUIRE(WIFSTOPPED(status) && ptrace(PTRACE_SINGLESTEP, child, NULL, NULL) == 0);
+        status = wait_for(child);
+    } while (WSTOPSIG(status) == SIGTRAP && ++count <= most);
+    REQUIRE(WIFSTOPPED(status) && (count > most || WSTOPSIG(status) == SIGSTOP));
+    kill(child, SIGKILL);
+    wait_for(child);
+    return count;
 }
 
 struct outcome run_program(char *const *arguments)

@@ -34,6 +34,11 @@ int run_in_child(void (*body)(void *), void *context);
  * the same state, where a failed requirement can be reported. */
 bool makes_system_call(void (*body)(void *), void *context);
 
+/* Runs `body` in a child, and counts the instructions between its two calls of mark_instructions().
+ * It gives up beyond `most`. */
+size_t count_instructions(void (*body)(void *), void *context, size_t most);
+void mark_instructions(void);
+
 struct outcome {
     bool succeeded;
     char output[3072]; /* the start of what it wrote to either stream */

@@ -27,7 +27,8 @@ TEST_EACH(pool_stays_inside_a_buffer_at_any_address, 3 * KINDS)
     lfpool_config config = {.object_size = 40,
                             .alignment = alignments[_i / KINDS],
                             .max_objects = CAP,
-                            .lifetime = _i % KINDS ? 5 : 0};
+                            .lifetime = _i % KINDS ? 5 : 0,
+                            KIND(_i % KINDS)};
     size_t size = config.memory_size = lfpool_memory_size(&config);
     size_t whole = MARGIN + size + MARGIN;
     char *block = scratch(1, whole);
@@ -63,7 +64,8 @@ TEST_EACH(reserve_builds_up_to_the_total_and_never_shrinks, VARIANTS)
     REQUIRE_EQ(lfpool_reserve(pool, MANY), LFPOOL_OK);
     REQUIRE_EQ(lfpool_reserve(pool, 5), LFPOOL_OK);
     REQUIRE_EQ(lfpool_reserve(pool, 0), LFPOOL_OK);
-    REQUIRE(counts.constructs == MANY && counts.activates == 3);
+    REQUIRE(counts.constructs == (is_packed(pool) ? 0 : MANY) && counts.activates == 3);
+    REQUIRE_EQ(stats_of(pool).total, MANY);
     take(pool, MANY - 3);
     REQUIRE_EQ(stats_of(pool).total, MANY);
     lfpool_destroy(pool);
@@ -80,10 +82,10 @@ TEST_EACH(reserve_beyond_reach_builds_nothing, VARIANTS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(clear_releases_live_retired_and_timed_objects, ROUTES_OF_A_KIND)
+TEST_EACH(clear_releases_live_retired_and_timed_objects, ENTITY_ROUTES)
 {
     struct hook_counts counts = {0};
-    struct route route = open_route_of(ENTITY, _i, counting_hooks(basic, &counts));
+    struct route route = open_entity_route(_i, counting_hooks(basic, &counts));
     lfpool *pool = route.pool;
     route_recycle(route, route_take(route, 100), 40);
     REQUIRE_EQ(lfpool_retire(pool, take_handle(pool)), LFPOOL_OK);
@@ -93,7 +95,7 @@ TEST_EACH(clear_releases_live_retired_and_timed_objects, ROUTES_OF_A_KIND)
     REQUIRE(counts.resets == 102 && counts.destructs == 0);
     void **objects = route_take(route, 200);
     handles_of(pool, objects, 200);
-    REQUIRE_EQ(lfpool_advance(pool, 3), 0);
+    REQUIRE_EQ(advance_keeping(pool, 3, objects, 200), 0);
     require_live(pool, 1, objects, 200);
     lfpool_destroy(pool);
 }
@@ -122,7 +124,7 @@ TEST_EACH(trim_goes_down_to_the_initial_objects, UNBUFFERED_VARIANTS)
         /* The pool's first, small blocks share their pages with other memory. */
         REQUIRE(lfpool_trim(pool) + 8 * page_size() >= (MANY - initial) * SIZE);
         REQUIRE_EQ(stats_of(pool).total, initial);
-        REQUIRE_EQ(counts.constructs - counts.destructs, initial);
+        REQUIRE_EQ(counts.constructs - counts.destructs, is_packed(pool) ? 0 : initial);
         REQUIRE_EQ(lfpool_trim(pool), 0);
         lfpool_destroy(pool);
     }
@@ -139,8 +141,10 @@ TEST_EACH(trimmed_slots_are_foreign_and_come_back_zeroed, UNBUFFERED_VARIANTS)
     recycle(pool, objects, MANY);
     lfpool_trim(pool);
     for (size_t i = 0; i < MANY; i++) {
-        REQUIRE(!lfpool_owns(pool, objects[i]));
-        REQUIRE_EQ(lfpool_release(pool, objects[i]), LFPOOL_FOREIGN);
+        /* A packed pool has no slots to unbuild, only places where no object is. */
+        bool is_owned = lfpool_owns(pool, objects[i]);
+        REQUIRE(!is_owned || is_packed(pool));
+        REQUIRE_EQ(lfpool_release(pool, objects[i]), is_owned ? LFPOOL_NOT_LIVE : LFPOOL_FOREIGN);
     }
     objects = take(pool, MANY);
     for (size_t i = 0; i < MANY; i++)
@@ -181,15 +185,15 @@ TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap,
 {
     size_t size = scatterings[_i / KINDS].size, cap = scatterings[_i / KINDS].cap;
     struct hook_counts counts = {0};
-    lfpool *pool = make_pool(counting_hooks(
-        CONFIG(.object_size = size, .max_objects = cap, .entities = _i % KINDS), &counts));
+    lfpool *pool = make_pool(
+        counting_hooks(CONFIG(.object_size = size, .max_objects = cap, KIND(_i % KINDS)), &counts));
     void **objects = take(pool, cap);
     for (size_t round = 0; round < 2; round++) {
         size_t kept = thin_out(pool, objects, cap, scatterings[_i / KINDS].period + round);
         for (size_t i = 0; i < kept; i++)
             memset(objects[i], 0x6b, size);
         ck_assert_uint_gt(lfpool_trim(pool), cap * size / 3);
-        REQUIRE_EQ(stats_of(pool).total, counts.constructs - counts.destructs);
+        REQUIRE(is_packed(pool) || stats_of(pool).total == counts.constructs - counts.destructs);
         require_live(pool, 3, objects, kept);
 
         memcpy(objects + kept, take(pool, cap - kept), (cap - kept) * sizeof *objects);
@@ -203,9 +207,10 @@ TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap,
     REQUIRE_EQ(counts.destructs, counts.constructs);
 }
 
-TEST_EACH(trim_keeps_retired_objects_and_timers, BUFFERED)
+TEST_EACH(trim_keeps_retired_objects_and_timers, (ENTITY_KINDS * BUFFERED))
 {
-    lfpool *pool = make_entities(_i, basic);
+    lfpool *pool =
+        make_pool(of_variant(_i / ENTITY_KINDS * KINDS + ENTITY + _i % ENTITY_KINDS, basic));
     void **objects = take(pool, ROOMY_CAP);
     REQUIRE_EQ(thin_out(pool, objects, ROOMY_CAP, ROOMY_CAP / 2), 2);
     lfpool_handle *handles = handles_of(pool, objects, 2);
@@ -214,17 +219,17 @@ TEST_EACH(trim_keeps_retired_objects_and_timers, BUFFERED)
     REQUIRE_EQ(lfpool_release_after(pool, handles[1], 100), LFPOOL_OK);
     REQUIRE(lfpool_trim(pool) > 0);
     REQUIRE(is_filled_with(objects[0], SIZE, 0x6b));
-    REQUIRE_EQ(lfpool_advance(pool, 99), 1);
-    REQUIRE(lfpool_resolve(pool, handles[1]) == objects[1]);
+    REQUIRE_EQ(advance_keeping(pool, 99, objects, 2), 1);
+    REQUIRE(objects[1] && lfpool_resolve(pool, handles[1]) == objects[1]);
     REQUIRE_EQ(lfpool_advance(pool, 1), 1);
     lfpool_destroy(pool);
 }
 
-TEST(timers_of_trimmed_slots_are_forgotten)
+TEST_EACH(timers_of_trimmed_slots_are_forgotten, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = SIZE, .lifetime = 1000));
+    lfpool *pool = make_pool(CONFIG(.object_size = SIZE, .lifetime = 1000, KIND(ENTITY + _i)));
     void **objects = take(pool, MANY);
-    REQUIRE_EQ(lfpool_advance(pool, 1), 0);
+    REQUIRE_EQ(advance_keeping(pool, 1, objects, MANY), 0);
     give(pool, objects, MANY);
     REQUIRE_EQ(lfpool_advance(pool, 1), MANY);
     REQUIRE(lfpool_trim(pool) > 0);
@@ -234,12 +239,13 @@ TEST(timers_of_trimmed_slots_are_forgotten)
     lfpool_destroy(pool);
 }
 
-TEST(spike_leaves_no_trace_after_clear_and_trim)
+TEST_EACH(spike_leaves_no_trace_after_clear_and_trim, ENTITY_KINDS)
 {
     enum { SPIKE = SCALED(1000000), SAMPLE_PERIOD = 500 };
     struct hook_counts counts = {0};
     lfpool_handle handles[SPIKE / SAMPLE_PERIOD] = {0};
-    lfpool *pool = make_pool(counting_hooks(CONFIG(.object_size = SIZE, .lifetime = 150), &counts));
+    lfpool *pool = make_pool(
+        counting_hooks(CONFIG(.object_size = SIZE, .lifetime = 150, KIND(ENTITY + _i)), &counts));
     size_t before = resident_bytes();
     for (size_t i = 0; i < SPIKE; i++) {
         char *object = take_one(pool);
@@ -253,7 +259,7 @@ TEST(spike_leaves_no_trace_after_clear_and_trim)
 
     REQUIRE_EQ(lfpool_clear(pool), SPIKE);
     ck_assert_uint_ge(lfpool_trim(pool), (size_t)SPIKE * SIZE);
-    REQUIRE_EQ(counts.constructs - counts.destructs, 10);
+    REQUIRE_EQ(stats_of(pool).total, 10);
 #ifndef SANITIZED /* whose shadow memory stays */
     ck_assert_uint_le(resident_bytes(), before + spike / 20);
 #endif
@@ -264,4 +270,26 @@ TEST(spike_leaves_no_trace_after_clear_and_trim)
         REQUIRE(handles[i] && !lfpool_resolve(pool, handles[i]));
     lfpool_destroy(pool);
     REQUIRE_EQ(counts.destructs, counts.constructs);
+}
+
+enum { WORKERS = 16 };
+
+/* Each worker spawns one object, through a cache of its own or in a part of its own. */
+TEST_EACH(prewarmed_entity_pool_does_not_grow_while_it_has_room, 2 * ENTITY_KINDS)
+{
+    enum { LIVE = 72000, SPARE = WORKERS * 2 * 1023 };
+    lfpool *pool = make_pool(CONFIG(.object_size = 32, .initial_objects = LIVE + SPARE,
+                                    KIND(ENTITY + _i % ENTITY_KINDS)));
+    take(pool, LIVE);
+    lfpool_advance(pool, 1);
+    for (size_t i = 0; i < WORKERS; i++) {
+        if (_i / ENTITY_KINDS)
+            spawn_in(pool, i, WORKERS, 1);
+        else
+            route_take(route_to(pool, true), 1);
+    }
+    lfpool_advance(pool, 1);
+    REQUIRE_EQ(stats_of(pool).growths, 0);
+    REQUIRE_EQ(stats_of(pool).total, LIVE + SPARE);
+    lfpool_destroy(pool);
 }

@@ -53,7 +53,7 @@ TEST_EACH(destroyed_cache_gives_back_its_objects_and_keeps_its_counts, VARIANTS)
     struct route route = route_to(make_pool(of_variant(_i, prewarmed)), true);
     cycle_all(0, &route);
     void **survivor = route_take(route, 1);
-    REQUIRE(stats_of(route.pool).cached > 0 || _i % KINDS == ENTITY);
+    REQUIRE(stats_of(route.pool).cached > 0 || _i % KINDS != PLAIN);
     lfpool_cache_destroy(route.cache);
     lfpool_cache_destroy(NULL);
     REQUIRE_EQ(stats_of(route.pool).cached, 0);

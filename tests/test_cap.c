@@ -106,10 +106,10 @@ TEST_EACH(acquire_n_past_the_cap_takes_none_and_runs_no_hook, CASES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(retired_objects_count_against_the_cap_until_advance, 2)
+TEST_EACH(retired_objects_count_against_the_cap_until_advance, 2 * ENTITY_KINDS)
 {
     struct route route =
-        open_route_of(ENTITY, 2 * CAPPED + _i, CONFIG(.object_size = 16, .max_objects = 8));
+        open_route(2 * (KINDS * CAPPED + ENTITY) + _i, CONFIG(.object_size = 16, .max_objects = 8));
     REQUIRE_EQ(lfpool_retire(route.pool, take_handle(route.pool)), LFPOOL_OK);
     void **others = route_take(route, 7);
     REQUIRE(!route_acquire(route));
@@ -145,7 +145,7 @@ static void fight_for_shares(size_t index, void *context)
     struct fight *fight = context;
     struct route route = route_to(fight->route.pool, fight->route.cache != NULL);
     uint64_t seed = index;
-    for (int round = 0; round < (fight->kind == ENTITY ? 110 : SCALED(1000)); round++) {
+    for (int round = 0; round < (fight->kind != PLAIN ? 110 : SCALED(1000)); round++) {
         void *held[SHARE];
         size_t wanted = round % 2 ? SHARE : 1 + random_below(&seed, SHARE);
         size_t count = take_share(route, held, wanted, round % 3 == 0);
@@ -160,7 +160,7 @@ static void fight_for_shares(size_t index, void *context)
             REQUIRE_EQ(*(size_t *)held[i], index * SHARE + i);
         atomic_fetch_sub_explicit(&fight->live, count, memory_order_relaxed);
         route_give(route, held, count);
-        if (fight->kind == ENTITY)
+        if (fight->kind != PLAIN)
             end_frame(index, route.pool);
     }
 }
@@ -237,8 +237,8 @@ static void trim_or_burst(size_t index, void *pool)
 
 TEST_EACH(trim_fails_no_acquire_far_from_the_cap, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 1024, .initial_objects = 2049,
-                                    .max_objects = LARGE_CAP, .entities = _i));
+    lfpool *pool = make_pool(
+        CONFIG(.object_size = 1024, .initial_objects = 2049, .max_objects = LARGE_CAP, KIND(_i)));
     run_threads(2, trim_or_burst, pool);
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }

@@ -10,6 +10,22 @@ static bool construct_nothing(void *object, void *context)
     return true;
 }
 
+static void destruct_nothing(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+}
+
+static void migrate_nothing(void *object, const void *stored, size_t size, uint32_t version,
+                            void *context)
+{
+    (void)object, (void)stored, (void)size, (void)version, (void)context;
+}
+
+#define SMALL .object_size = 8, .max_objects = 1
+
+static const lfpool_column one_column[] = {{.size = 4}}, too_many[LFPOOL_MAX_COLUMNS + 1];
+
 static const struct {
     lfpool_result error;
     lfpool_config config;
@@ -27,6 +43,24 @@ static const struct {
     {LFPOOL_MEMORY_WITHOUT_MAX, {.object_size = 8, .memory = buffer, .memory_size = sizeof buffer}},
     {LFPOOL_MEMORY_TOO_SMALL, {.object_size = 8, .max_objects = 1, .memory = buffer}},
     {LFPOOL_SIZE_WITHOUT_MEMORY, {.object_size = 8, .max_objects = 1, .memory_size = MIB}},
+    {LFPOOL_TOO_MANY_OBJECTS, {.object_size = 8, .initial_objects = SIZE_MAX - 1, .packed = true}},
+    {LFPOOL_PACKED_WITH_CONSTRUCT, {SMALL, .packed = true, .construct = construct_nothing}},
+    {LFPOOL_PACKED_WITH_CONSTRUCT, {SMALL, .packed = true, .destruct = destruct_nothing}},
+    {LFPOOL_COLUMNS_WITHOUT_PACKED, {SMALL, .columns = one_column, .column_count = 1}},
+    {LFPOOL_COLUMNS_WITHOUT_PACKED,
+     {SMALL, .entities = true, .columns = one_column, .column_count = 1}},
+    {LFPOOL_TOO_MANY_COLUMNS,
+     {SMALL, .packed = true, .columns = too_many, .column_count = COUNT_OF(too_many)}},
+    {LFPOOL_COUNT_WITHOUT_COLUMNS, {SMALL, .packed = true, .column_count = 1}},
+    {LFPOOL_BAD_COLUMN_SIZE, {SMALL, WITH_COLUMNS({.size = 4}, {.size = 0})}},
+    {LFPOOL_BAD_COLUMN_SIZE, {SMALL, WITH_COLUMNS({.size = GIB + 1})}},
+    {LFPOOL_DUPLICATE_COLUMN,
+     {SMALL, WITH_COLUMNS({.name = "x", .size = 4}, {.size = 4}, {.name = "x", .size = 8})}},
+    {LFPOOL_KEEP_NEWEST_WITHOUT_ENTITIES, {SMALL, .keep_newest = 1}},
+    {LFPOOL_SEED_WITHOUT_ENTITIES, {SMALL, .seed = 1}},
+    {LFPOOL_VERSION_WITHOUT_ENTITIES, {SMALL, .version = 1}},
+    {LFPOOL_MIGRATE_WITHOUT_ENTITIES, {SMALL, .migrate = migrate_nothing}},
+    {LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES, {SMALL, .parallel_for = run_jobs_backwards}},
 };
 
 TEST_EACH(each_wrong_config_gets_its_own_error, COUNT_OF(wrong))
@@ -104,7 +138,7 @@ TEST_EACH(exactly_the_initial_objects_are_built, COUNT_OF(prewarming) * KINDS)
                             .initial_objects = prewarming[_i / KINDS].initial,
                             .max_objects = prewarming[_i / KINDS].max};
     lfpool *pool = make_pool(of_kind(_i % KINDS, counting_hooks(config, &counts)));
-    REQUIRE_EQ(counts.constructs, built);
+    REQUIRE_EQ(counts.constructs, is_packed(pool) ? 0 : built);
     take(pool, built);
     REQUIRE_EQ(stats_of(pool).total, built);
     REQUIRE_EQ(stats_of(pool).growths, 0);

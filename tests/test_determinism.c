@@ -1,310 +1,290 @@
-/* Which slot an acquire gets, and so the order of everything else, depends on nothing hidden. */
+/* Handles, order and failures depend on nothing hidden. test_peers.c plays whole games. */
+#include <pthread.h>
+
+#include "faults.h"
 #include "fixtures.h"
 
 enum { MANY = 6000 };
 
-static const lfpool_config entities = {.object_size = 16, .entities = true};
+static const lfpool_config seeded = {.name = "bullets", .object_size = 16, .seed = 1};
 
-static void require_iterated_in_order(lfpool *pool, void *const *objects, size_t count)
+TEST_EACH(pool_that_one_thread_has_filled_iterates_in_the_order_of_the_acquires, ENTITY_ROUTES)
 {
-    lfpool_advance(pool, 0);
-    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (size_t i = 0; i < count; i++)
-        REQUIRE(lfpool_next(&cursor) == objects[i]);
-    REQUIRE(!lfpool_next(&cursor));
-}
-
-TEST_EACH(new_pool_gives_one_thread_its_slots_in_order, ROUTES_OF_A_KIND)
-{
-    struct route route = open_route_of(ENTITY, _i, entities);
+    struct route route = open_entity_route(_i, seeded), other = route_to(route.pool, true);
     void **objects = scratch(MANY, sizeof *objects);
     for (size_t count = 0; count < MANY; count += 100) {
-        objects[count] = route_acquire(route);
+        objects[count] = route_acquire(other);
         REQUIRE_EQ(route_acquire_n(route, objects + count + 1, 99), LFPOOL_OK);
+        if (count % 1700 == 0)
+            advance_keeping(route.pool, 1, objects, count + 100);
     }
-    require_iterated_in_order(route.pool, objects, MANY);
+    advance_keeping(route.pool, 0, objects, MANY);
+    lfpool_cursor cursor = lfpool_iterate(route.pool, 0, 1);
+    for (size_t i = 0; i < MANY; i++)
+        REQUIRE(lfpool_next(&cursor) == objects[i]);
     lfpool_destroy(route.pool);
 }
 
-/* Histories that leave a pool empty, but with other caches, slots and addresses. */
-
-static void churn(size_t index, void *pool)
+static lfpool_handle first_handle(lfpool_config config, size_t place)
 {
-    struct route route = route_to(pool, index % 2);
-    route_give(route, route_take(route, 1000 + 37 * index), 700);
+    lfpool_config configs[] = {{.object_size = 1}, {.object_size = 1}};
+    configs[place] = config;
+    lfpool_prefabs *set = make_prefabs(configs, COUNT_OF(configs));
+    lfpool_handle handle = take_handle(lfpool_prefabs_at(set, place));
+    lfpool_prefabs_destroy(set);
+    return handle;
 }
 
-enum history { FRESH, RESERVED, CHURNED, TRIMMED, HISTORIES };
-
-static void live_through(int history, lfpool *pool)
+TEST(handles_depend_on_the_seed_the_name_and_the_place_alone)
 {
-    if (history == RESERVED)
-        REQUIRE_EQ(lfpool_reserve(pool, 12345), LFPOOL_OK);
-    if (history < CHURNED)
-        return;
-    for (int frame = 0; frame < 3; frame++) {
-        churn(0, pool);
-        run_threads(4, churn, pool);
-        lfpool_advance(pool, 0);
+    lfpool_config config = of_kind(ENTITY, seeded), changed = config;
+    lfpool_handle handle = first_handle(config, 0);
+    for (int variant = 0; variant < ENTITY_VARIANTS; variant++)
+        REQUIRE_EQ(first_handle(of_entities(variant, config), 0), handle);
+    REQUIRE(first_handle(config, 1) != handle);
+    changed.name = "sparks";
+    REQUIRE(first_handle(changed, 0) != handle);
+    for (unsigned bit = 1; bit < 64; bit++) {
+        config.seed = seeded.seed | UINT64_C(1) << bit;
+        REQUIRE(first_handle(config, 0) != handle);
     }
-    lfpool_clear(pool);
-    if (history == TRIMMED)
-        lfpool_trim(pool);
 }
 
-static bool is_hole(size_t slot)
+TEST_EACH(fresh_pools_with_one_seed_are_equal_from_frame_0, ENTITY_VARIANTS)
 {
-    return scramble(slot) % 3 == 0 || slot / 1000 == 2;
+    lfpool *one = make_entities(_i, seeded), *other = make_entities(_i, seeded);
+    REQUIRE(are_equal(snapshot_of(one), snapshot_of(other)));
+    lfpool_destroy(one);
+    lfpool_destroy(other);
 }
 
-/* Makes the same holes whatever the history, but in another order and in other frames. Each object
- * holds the number of its slot. */
-static lfpool *make_pool_with_holes(int history, int storage)
+TEST_EACH(paused_frame_with_nothing_to_do_changes_nothing, ENTITY_VARIANTS)
 {
-    lfpool *pool = make_entities(storage, entities);
-    live_through(history, pool);
-    void **slots = take(pool, MANY);
-    require_iterated_in_order(pool, slots, MANY);
-
-    uint64_t seed = (uint64_t)history * STORAGES + (uint64_t)storage;
-    for (size_t i = 0, start = random_below(&seed, MANY); i < MANY; i++) {
-        size_t slot = (start + i * 7) % MANY;
-        *(size_t *)slots[slot] = slot;
-        if (is_hole(slot))
-            give(pool, &slots[slot], 1);
-        if (random_below(&seed, 500) == 0)
-            lfpool_advance(pool, 0);
+    lfpool *pool = make_entities(_i, seeded), *paused = make_entities(_i, seeded);
+    for (int frame = 0; frame < 10; frame++) {
+        lfpool_advance(paused, 0);
+        REQUIRE(are_equal(snapshot_of(pool), snapshot_of(paused)));
+        lfpool_handle handle = take_handle(pool);
+        REQUIRE_EQ(take_handle(paused), handle);
+        lfpool_release_after(pool, handle, 3);
+        lfpool_release_after(paused, handle, 3);
+        REQUIRE_EQ(lfpool_advance(pool, 1), lfpool_advance(paused, 1));
     }
-    lfpool_advance(pool, 0);
-    return pool;
-}
-
-TEST_EACH(one_thread_gets_the_lowest_free_slot_whatever_the_history, (HISTORIES * STORAGES))
-{
-    lfpool *pool = make_pool_with_holes(_i / STORAGES, _i % STORAGES);
-    for (size_t slot = 0; slot < MANY; slot++)
-        if (is_hole(slot))
-            REQUIRE_EQ(*(size_t *)take_one(pool), slot);
     lfpool_destroy(pool);
+    lfpool_destroy(paused);
 }
 
-TEST_EACH(same_calls_through_several_caches_get_the_same_slots_whatever_the_history,
-          (HISTORIES * STORAGES))
+/* One peer's system refuses memory now and then, and that peer tries again. */
+TEST_EACH(acquire_that_lacks_memory_fails_and_takes_no_other_handle, ENTITY_KINDS)
 {
-    enum { CACHES = 3 };
-    lfpool *pools[] = {make_pool_with_holes(FRESH, GROWING),
-                       make_pool_with_holes(_i / STORAGES, _i % STORAGES)};
-    struct route routes[2][CACHES];
-    for (size_t i = 0; i < 2 * (size_t)CACHES; i++)
-        routes[i % 2][i / 2] = route_to(pools[i % 2], i / 2);
-    uint64_t seed = 1;
-    for (size_t i = 0; i < MANY / 5; i++) {
-        size_t cache = random_below(&seed, CACHES);
-        REQUIRE_EQ(*(size_t *)route_acquire(routes[1][cache]),
-                   *(size_t *)route_acquire(routes[0][cache]));
+    enum { COUNT = 20000, PARTS = 1024 };
+    lfpool *roomy = make_pool(of_kind(ENTITY + _i, seeded));
+    lfpool *tight = make_pool(of_kind(ENTITY + _i, seeded));
+    const lfpool_handle *handles = spawn_in(roomy, 5, PARTS, COUNT);
+    lfpool_cursor cursor = lfpool_iterate(tight, 5, PARTS);
+    size_t failures = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        faults_arm(0, SIZE_MAX);
+        void *object = lfpool_acquire_in(&cursor);
+        faults_disarm();
+        failures += !object;
+        REQUIRE_EQ(lfpool_handle_of(tight, object ? object : lfpool_acquire_in(&cursor)),
+                   handles[i]);
+    }
+    REQUIRE(failures > 0 && stats_of(tight).failed_acquires == failures);
+    REQUIRE(are_equal(snapshot_of(tight), snapshot_of(roomy)));
+    lfpool_destroy(roomy);
+    lfpool_destroy(tight);
+}
+
+/* Under a cap */
+
+static const struct {
+    size_t cap, parts;
+} budgets[] = {{256, 8}, {100, 4}, {500, 16}, {2000, 64}, {5, 8}, {1001, 3}, {7, 1}};
+
+enum { CAPPED_VARIANTS = 2 * ENTITY_KINDS, BUDGETS = COUNT_OF(budgets) * CAPPED_VARIANTS };
+
+static lfpool *make_budget(int index)
+{
+    lfpool_config config = seeded;
+    config.max_objects = budgets[index / CAPPED_VARIANTS].cap;
+    return make_entities(CAPPED + index % 2 + index / 2 % 2 * STORAGES, config);
+}
+
+/* Returns the part's share. */
+static size_t fill_part(lfpool *pool, size_t part, size_t parts)
+{
+    lfpool_cursor cursor = lfpool_iterate(pool, part, parts);
+    size_t share = lfpool_room(&cursor);
+    for (size_t left = share; left > 0; left--) {
+        size_t *object = lfpool_acquire_in(&cursor);
+        REQUIRE(object && lfpool_room(&cursor) == left - 1);
+        object[0] = part, object[1] = left;
+    }
+    REQUIRE(!lfpool_acquire_in(&cursor));
+    return share;
+}
+
+TEST_EACH(parts_divide_the_free_slots_equally_in_whatever_order_they_run, BUDGETS)
+{
+    size_t cap = budgets[_i / CAPPED_VARIANTS].cap, parts = budgets[_i / CAPPED_VARIANTS].parts;
+    lfpool *pools[] = {make_budget(_i), make_budget(_i)};
+    for (size_t frame = 0, free = cap; frame < 4; frame++) {
+        for (size_t i = 0; i < 2; i++) {
+            for (size_t job = 0; job < parts; job++) {
+                size_t share = fill_part(pools[i], i ? job : parts - 1 - job, parts);
+                REQUIRE(share == free / parts || share == (free + parts - 1) / parts);
+            }
+            REQUIRE(stats_of(pools[i]).in_use == cap && !lfpool_acquire(pools[i]));
+            lfpool_cursor cursor = lfpool_iterate(pools[i], 0, 2 + frame);
+            for (void *object; (object = lfpool_next(&cursor));)
+                lfpool_release(pools[i], object);
+        }
+        free = lfpool_advance(pools[0], 1);
+        REQUIRE_EQ(lfpool_advance(pools[1], 1), free);
+        REQUIRE(are_equal(snapshot_of(pools[0]), snapshot_of(pools[1])));
     }
     lfpool_destroy(pools[0]);
     lfpool_destroy(pools[1]);
 }
 
-/* A batch builds its slots ahead if there is a construct hook, and that must not show. */
-TEST(batch_gets_the_same_slots_whether_or_not_they_are_built_yet)
+TEST_EACH(acquire_takes_any_free_slot_before_or_after_the_parts, BUDGETS)
 {
-    uint64_t distances[2];
-    for (size_t i = 0; i < COUNT_OF(distances); i++) {
-        struct hook_counts counts = {0};
-        lfpool *pool = make_pool(counting_hooks(
-            CONFIG(.object_size = 8, .initial_objects = i * 4096, .entities = true), &counts));
-        struct route other = route_to(pool, true);
-        take(pool, 1024);
-        lfpool_advance(pool, 1);
-        void *batch[2];
-        lfpool_handle first = take_handle(pool);
-        REQUIRE_EQ(route_acquire_n(other, batch, 2), LFPOOL_OK);
-        distances[i] = lfpool_handle_of(pool, batch[0]) - first;
-        lfpool_destroy(pool);
-    }
-    REQUIRE_EQ(distances[0], distances[1]);
+    size_t cap = budgets[_i / CAPPED_VARIANTS].cap, parts = budgets[_i / CAPPED_VARIANTS].parts;
+    lfpool *pool = make_budget(_i);
+    size_t early = cap / 3, share = (cap - early) / parts;
+    take(pool, early);
+    size_t taken = fill_part(pool, parts - 1, parts);
+    REQUIRE(taken == share || taken == share + 1);
+    take(pool, cap - early - taken);
+    REQUIRE(!lfpool_acquire(pool));
+    for (size_t part = 0; part < parts; part++)
+        REQUIRE_EQ(fill_part(pool, part, parts), 0);
+    audit_and_empty(pool);
+    lfpool_destroy(pool);
 }
 
-TEST(two_caches_get_the_same_slots_after_a_snapshot_as_after_its_restore)
+TEST_EACH(room_has_no_limit_without_a_cap, KINDS)
 {
-    for (size_t count = 1020; count < 1100; count++) {
-        lfpool *pool = make_pool(entities);
-        struct route other = route_to(pool, true);
-        take(pool, count);
-        lfpool_advance(pool, 1);
-        touch_pool(0, pool);
-        struct snapshot saved = snapshot_of(pool);
-        void *own = take_one(pool), *others = route_acquire(other);
-        restore(pool, saved);
-        REQUIRE(take_one(pool) == own && route_acquire(other) == others);
-        lfpool_destroy(pool);
-    }
+    lfpool *pool = make_pool(CONFIG(.object_size = 8, KIND(_i)));
+    lfpool_cursor cursor = lfpool_iterate(pool, 2, 4);
+    REQUIRE(lfpool_acquire_in(&cursor) && lfpool_room(&cursor) == SIZE_MAX);
+    lfpool_destroy(pool);
 }
 
-/* lfpool_acquire_in */
-
-static void **take_in(lfpool_cursor *cursor, size_t count)
-{
-    void **objects = scratch(count, sizeof *objects);
-    for (size_t i = 0; i < count; i++)
-        REQUIRE((objects[i] = lfpool_acquire_in(cursor)));
-    return objects;
-}
-
-TEST_EACH(acquire_in_takes_a_slot_of_the_cursors_part_even_at_its_end, STORAGES)
-{
-    enum { EACH = 700 };
-    for (size_t parts = 1; parts <= 9; parts += 2) {
-        lfpool *pool = make_entities(_i, entities);
-        for (size_t part = parts; part-- > 0;) {
-            lfpool_cursor cursor = lfpool_iterate(pool, part, parts);
-            REQUIRE(!lfpool_next(&cursor));
-            void **objects = take_in(&cursor, EACH);
-            REQUIRE(!lfpool_next(&cursor));
-            lfpool_advance(pool, 0);
-            cursor = lfpool_iterate(pool, part, parts);
-            for (size_t i = 0; i < EACH; i++)
-                REQUIRE(lfpool_next(&cursor) == objects[i]);
-            REQUIRE(!lfpool_next(&cursor));
-        }
-        audit_and_empty(pool);
-        lfpool_destroy(pool);
-    }
-}
-
-TEST_EACH(acquire_in_is_otherwise_acquire_with_its_hooks_stats_and_exact_cap, VARIANTS - KINDS)
+TEST_EACH(acquire_in_is_otherwise_acquire_with_its_hooks_and_stats, VARIANTS - KINDS)
 {
     enum { CAP = 1000 };
     struct hook_counts counts = {0};
     lfpool_config config = {.object_size = sizeof(int), .prototype = &(int){7}, .max_objects = CAP};
     lfpool *pool = make_pool(of_variant(KINDS + _i, counting_hooks(config, &counts)));
-    lfpool_cursor cursor = lfpool_iterate(pool, 2, 4);
-    void **objects = take_in(&cursor, CAP);
-    REQUIRE(!lfpool_acquire_in(&cursor));
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    REQUIRE(!lfpool_next(&cursor));
+    void *objects[CAP];
     for (size_t i = 0; i < CAP; i++)
-        REQUIRE(*(int *)objects[i] == 7);
+        REQUIRE((objects[i] = lfpool_acquire_in(&cursor)) && *(int *)objects[i] == 7);
+    REQUIRE(!lfpool_acquire_in(&cursor) && lfpool_room(&cursor) == 0);
     lfpool_stats stats = stats_of(pool);
     REQUIRE(counts.activates == CAP && stats.acquires == CAP && stats.failed_acquires == 1);
     require_live(pool, 4, objects, CAP);
     lfpool_destroy(pool);
 }
 
-/* A game in which handles, iteration order and hook order all feed back into the objects. */
+/* Outside the rules of determinism */
 
-enum { PARTS = 8, FRAMES = SCALED(40), GAME_CAP = 60000 };
+enum { RACERS = 4, EACH = 1500 };
 
-struct bullet {
-    uint64_t state;
-    lfpool_handle parent;
-};
-
-struct game {
-    lfpool *pool;
-    uint64_t hook_order;
-    atomic_size_t parts_taken;
-};
-
-static void note_hook(void *object, void *context)
+/* Two threads share a part, a third has another number of parts, and a fourth has none. */
+static void acquire_against_the_rules(size_t index, void *pool)
 {
-    struct game *game = context;
-    game->hook_order = scramble(game->hook_order + ((struct bullet *)object)->state);
-}
-
-static void fire(struct game *game, lfpool_cursor *cursor, struct bullet bullet)
-{
-    struct bullet *fired = lfpool_acquire_in(cursor);
-    REQUIRE(fired);
-    *fired = bullet;
-    lfpool_handle handle = lfpool_handle_of(game->pool, fired);
-    REQUIRE_EQ(lfpool_release_after(game->pool, handle, 1 + bullet.state % 12), LFPOOL_OK);
-}
-
-static void update_part(struct game *game, size_t part)
-{
-    uint64_t seed = lfpool_now(game->pool) * PARTS + part;
-    lfpool_cursor cursor = lfpool_iterate(game->pool, part, PARTS);
-    for (struct bullet *bullet; (bullet = lfpool_next(&cursor));) {
-        lfpool_handle handle = lfpool_handle_of(game->pool, bullet);
-        bullet->state = scramble(bullet->state + handle + random_bits(&seed));
-        if (bullet->state % 16 == 0)
-            fire(game, &cursor, (struct bullet){random_bits(&seed), handle});
-        else if (bullet->state % 16 == 1)
-            REQUIRE_EQ(lfpool_retire(game->pool, handle), LFPOOL_OK);
-    }
-    for (size_t left = random_below(&seed, 40 * (part + 1)); left > 0; left--)
-        fire(game, &cursor, (struct bullet){.state = random_bits(&seed)});
-}
-
-/* Whichever thread is free takes the next part. */
-static void update_parts(size_t index, void *context)
-{
-    struct game *game = context;
-    (void)index;
+    lfpool_cursor cursor = lfpool_iterate(pool, 1, index < 2 ? 2 : 5);
     rendezvous();
-    for (size_t taken;
-         (taken = atomic_fetch_add_explicit(&game->parts_taken, 1, memory_order_relaxed)) < PARTS;)
-        update_part(game, taken);
-}
-
-/* Returns the hooks' order, as a hash. */
-static uint64_t play(struct game *game, size_t threads)
-{
-    struct crew *crew = crew_create(threads);
-    game->hook_order = 0;
-    for (int frame = 0; frame < FRAMES; frame++) {
-        game->parts_taken = 0;
-        crew_run(crew, update_parts, game);
-        lfpool_advance(game->pool, 1);
-    }
-    crew_finish(crew);
-    return game->hook_order;
-}
-
-static void open_game(struct game *game, int storage)
-{
-    game->pool =
-        make_entities(storage, CONFIG(.object_size = sizeof(struct bullet), .max_objects = GAME_CAP,
-                                      .expire = note_hook, .reset = note_hook, .context = game));
-}
-
-static const size_t thread_counts[] = {1, 2, 8};
-
-TEST_EACH(game_from_one_snapshot_is_the_same_on_1_2_and_8_threads_after_any_history,
-          (HISTORIES * STORAGES))
-{
-    struct game first = {0};
-    open_game(&first, GROWING);
-    play(&first, 1);
-    struct snapshot start = snapshot_of(first.pool);
-    uint64_t hook_order = play(&first, 1);
-    struct snapshot end = snapshot_of(first.pool);
-    REQUIRE(stats_of(first.pool).in_use > 1000);
-    lfpool_destroy(first.pool);
-
-    for (size_t i = 0; i < COUNT_OF(thread_counts); i++) {
-        struct game game = {0};
-        open_game(&game, _i % STORAGES);
-        live_through(_i / STORAGES, game.pool);
-        restore(game.pool, start);
-        REQUIRE_EQ(play(&game, thread_counts[i]), hook_order);
-        REQUIRE(are_equal(snapshot_of(game.pool), end));
-        lfpool_destroy(game.pool);
+    for (size_t i = 0; i < EACH; i++) {
+        lfpool_handle *object = index < 3 ? lfpool_acquire_in(&cursor) : lfpool_acquire(pool);
+        if (object) {
+            REQUIRE_EQ(*object, 0);
+            *object = lfpool_handle_of(pool, object);
+        }
     }
 }
 
-TEST_EACH(restore_and_the_same_calls_repeat_the_past_exactly, STORAGES)
+TEST_EACH(every_acquire_is_safe_from_any_thread, ENTITY_VARIANTS)
 {
-    struct game game = {0};
-    open_game(&game, _i);
-    for (size_t i = 0; i < COUNT_OF(thread_counts); i++) {
-        struct snapshot start = snapshot_of(game.pool);
-        uint64_t hook_order = play(&game, 2);
-        struct snapshot end = snapshot_of(game.pool);
-        restore(game.pool, start);
-        REQUIRE_EQ(play(&game, thread_counts[i]), hook_order);
-        REQUIRE(are_equal(snapshot_of(game.pool), end));
+    enum { CAP = RACERS * EACH * 2 / 3 };
+    lfpool *pool =
+        make_entities(_i, CONFIG(.object_size = sizeof(lfpool_handle), .max_objects = CAP,
+                                 .prototype = &(lfpool_handle){0}, .lifetime = 2));
+    for (int frame = 0; frame < SCALED(10); frame++) {
+        run_threads(RACERS, acquire_against_the_rules, pool);
+        REQUIRE(_i % STORAGES == GROWING || stats_of(pool).in_use <= CAP);
+        lfpool_advance(pool, 1);
+        lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+        for (lfpool_handle *object; (object = lfpool_next(&cursor));)
+            REQUIRE(lfpool_resolve(pool, *object) == object);
+        REQUIRE_EQ(count_iterated(pool, 0, 1), stats_of(pool).in_use);
     }
-    lfpool_destroy(game.pool);
+    audit_and_empty(pool);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(acquire_in_is_safe_for_any_part_of_any_number, ENTITY_VARIANTS)
+{
+    static const size_t cursors[][2] = {
+        {0, 0}, {3, 3}, {SIZE_MAX, 2}, {0, SIZE_MAX}, {SIZE_MAX - 1, SIZE_MAX}, {99999, 100000}};
+    struct hook_counts counts = {0};
+    lfpool *pool = make_entities(_i, counting_misuse(seeded, &counts));
+    for (size_t i = 0; i < COUNT_OF(cursors); i++) {
+        lfpool_cursor cursor = lfpool_iterate(pool, cursors[i][0], cursors[i][1]);
+        size_t acquired = lfpool_acquire_in(&cursor) != NULL;
+        REQUIRE_EQ(stats_of(pool).in_use, acquired);
+        audit_and_empty(pool);
+    }
+    lfpool_destroy(pool);
+}
+
+/* parallel_for */
+
+static pthread_t caller;
+static bool is_in_jobs;
+
+static void require_no_job_running(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+    REQUIRE(!is_in_jobs);
+}
+
+static void watch_jobs(void (*job)(void *, size_t), void *work, size_t count, void *context)
+{
+    REQUIRE(pthread_equal(pthread_self(), caller) && context == &caller && !is_in_jobs);
+    is_in_jobs = true;
+    run_jobs_on_threads(job, work, count, context);
+    is_in_jobs = false;
+}
+
+static void require_shared(void)
+{
+    REQUIRE(parallel_fors > 0);
+    parallel_fors = 0;
+}
+
+TEST_EACH(large_work_is_shared_from_the_callers_thread_and_no_job_runs_a_hook, ENTITY_KINDS)
+{
+    enum { COUNT = 60000 };
+    caller = pthread_self();
+    lfpool *pool =
+        make_pool(CONFIG(.object_size = 32, KIND(ENTITY + _i), .lifetime = 2,
+                         .parallel_for = watch_jobs, .context = &caller,
+                         .expire = require_no_job_running, .reset = require_no_job_running));
+    take(pool, COUNT);
+    lfpool_advance(pool, 1);
+    take(pool, COUNT);
+    REQUIRE_EQ(lfpool_advance(pool, 1), COUNT);
+    require_shared();
+    struct snapshot saved = snapshot_of(pool);
+    require_shared();
+    restore(pool, saved);
+    require_shared();
+    REQUIRE_EQ(lfpool_destroy(pool), COUNT);
 }

@@ -5,13 +5,13 @@ enum { MANY = 6000 };
 
 static const lfpool_config numbers = {.object_size = sizeof(size_t), .entities = true};
 
-/* Each object holds its slot's number, as a new pool gives its slots in order. */
+/* Each object holds its number, which is also its place in the order of iteration. */
 static void **fill(lfpool *pool, size_t count)
 {
     void **objects = take(pool, count);
     for (size_t i = 0; i < count; i++)
         *(size_t *)objects[i] = i;
-    lfpool_advance(pool, 0);
+    advance_keeping(pool, 0, objects, count);
     return objects;
 }
 
@@ -23,9 +23,9 @@ static void punch_holes(lfpool *pool, void *const *objects, size_t count, size_t
             give(pool, &objects[i], 1);
 }
 
-TEST_EACH(new_object_resolves_at_once_and_joins_iteration_at_the_next_advance, ROUTES_OF_A_KIND)
+TEST_EACH(new_object_resolves_at_once_and_joins_iteration_at_the_next_advance, ENTITY_ROUTES)
 {
-    struct route route = open_route_of(ENTITY, _i, numbers);
+    struct route route = open_entity_route(_i, numbers);
     void **objects = scratch(MANY, sizeof *objects);
     for (size_t count = 0; count < MANY; count += MANY / 4) {
         REQUIRE_EQ(route_acquire_n(route, objects + count, MANY / 4 - 1), LFPOOL_OK);
@@ -37,7 +37,7 @@ TEST_EACH(new_object_resolves_at_once_and_joins_iteration_at_the_next_advance, R
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(retired_object_leaves_iteration_at_once, STORAGES)
+TEST_EACH(retired_object_leaves_iteration_at_once, ENTITY_VARIANTS)
 {
     lfpool *pool = make_entities(_i, numbers);
     void **objects = fill(pool, MANY);
@@ -46,9 +46,9 @@ TEST_EACH(retired_object_leaves_iteration_at_once, STORAGES)
     lfpool_destroy(pool);
 }
 
-TEST(object_retired_just_ahead_of_a_cursor_is_not_given)
+TEST_EACH(object_retired_just_ahead_of_a_cursor_is_not_given, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(numbers);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, numbers));
     void **objects = fill(pool, MANY);
     size_t expected = 0;
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
@@ -60,9 +60,9 @@ TEST(object_retired_just_ahead_of_a_cursor_is_not_given)
     lfpool_destroy(pool);
 }
 
-TEST(object_born_and_retired_in_one_frame_is_never_given)
+TEST_EACH(object_born_and_retired_in_one_frame_is_never_given, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(numbers);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, numbers));
     give(pool, take(pool, 100), 100);
     require_iterated(pool, 1, NULL, 0);
     REQUIRE_EQ(lfpool_advance(pool, 0), 100);
@@ -95,7 +95,7 @@ static void loop_or_spawn(size_t index, void *context)
     }
 }
 
-TEST_EACH(loop_beside_spawning_threads_meets_no_half_built_object, STORAGES)
+TEST_EACH(loop_beside_spawning_threads_meets_no_half_built_object, ENTITY_VARIANTS)
 {
     lfpool *pool =
         make_entities(_i, CONFIG(.object_size = sizeof(size_t), .prototype = &(size_t){0}));
@@ -111,41 +111,16 @@ TEST_EACH(loop_beside_spawning_threads_meets_no_half_built_object, STORAGES)
     lfpool_destroy(pool);
 }
 
-/* Layout and runs */
-
-static const struct {
-    size_t size, alignment, stride;
-} layouts[] = {{1, 0, 1}, {12, 0, 12}, {32, 0, 32}, {20, 16, 32}, {65, 64, 128}, {1000, 0, 1000}};
-
-TEST_EACH(objects_lie_side_by_side_and_a_run_is_an_array, COUNT_OF(layouts) * STORAGES)
-{
-    size_t stride = layouts[_i / STORAGES].stride;
-    lfpool *pool = make_entities(
-        _i % STORAGES, CONFIG(.object_size = layouts[_i / STORAGES].size,
-                              .alignment = layouts[_i / STORAGES].alignment, .max_objects = MANY));
-    void **objects = take(pool, MANY);
-    lfpool_advance(pool, 0);
-    size_t given = 0, runs = 0, length;
-    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (char *first; (first = lfpool_next_run(&cursor, &length)); runs++)
-        for (size_t i = 0; i < length; i++)
-            REQUIRE(first + i * stride == objects[given++]);
-    REQUIRE_EQ(given, MANY);
-#ifdef UNDER_ASAN /* where a red zone follows each object */
-    REQUIRE_EQ(runs, MANY);
-#else
-    ck_assert_uint_lt(runs, MANY / 32);
-#endif
-    lfpool_destroy(pool);
-}
+/* Runs */
 
 static const size_t hole_percents[] = {0, 1, 50, 90, 99};
 
-TEST_EACH(runs_mix_with_single_steps_and_hold_only_what_is_live, COUNT_OF(hole_percents))
+TEST_EACH(runs_mix_with_single_steps_and_hold_only_what_is_live,
+          COUNT_OF(hole_percents) * ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(numbers);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i % ENTITY_KINDS, numbers));
     void **objects = fill(pool, MANY);
-    punch_holes(pool, objects, MANY, hole_percents[_i]);
+    punch_holes(pool, objects, MANY, hole_percents[_i / ENTITY_KINDS]);
     uint64_t seed = 1;
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     for (size_t slot = 0;;) {
@@ -165,13 +140,13 @@ TEST_EACH(runs_mix_with_single_steps_and_hold_only_what_is_live, COUNT_OF(hole_p
     lfpool_destroy(pool);
 }
 
-TEST_EACH(run_may_end_at_the_last_slot_of_a_capped_pool, 2)
+TEST_EACH(run_may_end_at_the_last_slot_of_a_capped_pool, 2 * ENTITY_KINDS)
 {
     static const size_t caps[] = {2, 63, 64, 65, 128, 1000, 4096, 4097, 8192};
     for (size_t i = 0; i < COUNT_OF(caps); i++) {
-        lfpool *pool =
-            make_entities(CAPPED + _i, CONFIG(.object_size = 16, .initial_objects = caps[i],
-                                              .max_objects = caps[i]));
+        lfpool *pool = make_entities(
+            CAPPED + _i % 2 + _i / 2 * STORAGES,
+            CONFIG(.object_size = 16, .initial_objects = caps[i], .max_objects = caps[i]));
         void **objects = fill(pool, caps[i]);
         audit(pool);
         recycle(pool, &objects[caps[i] - 2], 1);
@@ -184,7 +159,7 @@ TEST_EACH(run_may_end_at_the_last_slot_of_a_capped_pool, 2)
 
 static const size_t partitions[] = {1, 2, 3, 8, 16};
 
-/* Requires slot order, and returns the number of objects. */
+/* Requires the order of the acquires, and returns the number of objects. */
 static size_t walk_part(lfpool *pool, size_t part, size_t parts)
 {
     size_t count = 0, least = 0;
@@ -196,11 +171,12 @@ static size_t walk_part(lfpool *pool, size_t part, size_t parts)
     return count;
 }
 
-TEST_EACH(iteration_is_in_slot_order_and_changes_nothing, COUNT_OF(hole_percents))
+TEST_EACH(iteration_keeps_its_order_until_a_sync_point_and_changes_nothing,
+          COUNT_OF(hole_percents) * ENTITY_KINDS)
 {
     enum { COUNT = 50000 };
-    lfpool *pool = make_pool(numbers);
-    punch_holes(pool, fill(pool, COUNT), COUNT, hole_percents[_i]);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i % ENTITY_KINDS, numbers));
+    punch_holes(pool, fill(pool, COUNT), COUNT, hole_percents[_i / ENTITY_KINDS]);
     struct snapshot before = snapshot_of(pool);
     lfpool_stats stats = stats_of(pool);
     for (size_t i = 0; i < COUNT_OF(partitions); i++) {
@@ -215,21 +191,46 @@ TEST_EACH(iteration_is_in_slot_order_and_changes_nothing, COUNT_OF(hole_percents
     lfpool_destroy(pool);
 }
 
-TEST_EACH(parts_get_about_equal_shares_of_a_few_thousand_objects_or_more, COUNT_OF(partitions))
+static void require_equal_parts(lfpool *pool)
 {
-    size_t parts = partitions[_i];
-    for (size_t count = 3000; count < SCALED(500000); count += count / 2) {
+    size_t count = stats_of(pool).in_use;
+    for (size_t i = 0; i < COUNT_OF(partitions); i++) {
+        size_t parts = partitions[i], least = SIZE_MAX, most = 0, sum = 0;
+        for (size_t part = 0; part < parts; part++) {
+            size_t share = count_iterated(pool, part, parts);
+            least = share < least ? share : least;
+            most = share > most ? share : most;
+            sum += share;
+        }
+        if (sum != count || (most > least + 1 && most - least > count / parts / 10))
+            FAIL("%zu parts of %zu objects have from %zu to %zu", parts, count, least, most);
+    }
+}
+
+TEST_EACH(parts_are_equal_at_any_size_and_after_any_deaths, ENTITY_KINDS)
+{
+    for (size_t count = 0; count < SCALED(100000); count += 1 + count / 2) {
         /* Slots that are built but free must not count. */
         lfpool *pool = make_pool(
-            CONFIG(.object_size = sizeof(size_t), .entities = true, .initial_objects = 2 * count));
-        fill(pool, count);
-        for (size_t part = 0; part < parts; part++) {
-            size_t share = walk_part(pool, part, parts);
-            if (share < count / parts * 2 / 3 || share > count / parts * 3 / 2)
-                FAIL("part %zu of %zu has %zu of %zu objects", part, parts, share, count);
-        }
+            CONFIG(.object_size = sizeof(size_t), KIND(ENTITY + _i), .initial_objects = 2 * count));
+        void **objects = fill(pool, count);
+        require_equal_parts(pool);
+        punch_holes(pool, objects, count / 2, 90);
+        lfpool_advance(pool, 0);
+        require_equal_parts(pool);
         lfpool_destroy(pool);
     }
+}
+
+TEST_EACH(parts_are_equal_though_one_emitter_spawns_nearly_all, ENTITY_KINDS)
+{
+    enum { PARTS = 16 };
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, numbers));
+    for (size_t part = 0; part < PARTS; part++)
+        spawn_in(pool, part, PARTS, part ? 1000 : 51000);
+    lfpool_advance(pool, 1);
+    require_equal_parts(pool);
+    lfpool_destroy(pool);
 }
 
 static void take_many(size_t index, void *pool)
@@ -237,7 +238,7 @@ static void take_many(size_t index, void *pool)
     give(pool, take(pool, 100 + index), 50);
 }
 
-TEST_EACH(peak_in_use_is_exact, STORAGES)
+TEST_EACH(peak_in_use_is_exact, ENTITY_VARIANTS)
 {
     lfpool *pool = make_entities(_i, CONFIG(.object_size = 8, .initial_objects = MANY));
     take_one(pool);

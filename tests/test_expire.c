@@ -6,7 +6,7 @@ struct actor {
     void (*on_expire)(struct actor *self);
     lfpool_handle other;
     uint64_t ticks;
-    size_t slot;
+    size_t place; /* in the order of iteration */
 };
 
 static lfpool *pool;
@@ -54,7 +54,7 @@ static void require_no_reset_yet(struct actor *self)
     REQUIRE(lfpool_now(pool) == 7 && resets == 0);
 }
 
-TEST_EACH(expire_runs_on_a_live_object_which_is_then_released, STORAGES)
+TEST_EACH(expire_runs_on_a_live_object_which_is_then_released, ENTITY_VARIANTS)
 {
     open_pool(_i);
     lfpool_handle handle = spawn(ACTOR(.on_expire = require_no_reset_yet), 5);
@@ -64,9 +64,9 @@ TEST_EACH(expire_runs_on_a_live_object_which_is_then_released, STORAGES)
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }
 
-TEST(expire_runs_only_for_a_due_timer)
+TEST_EACH(expire_runs_only_for_a_due_timer, ENTITY_KINDS)
 {
-    open_pool(GROWING);
+    open_pool(_i * STORAGES);
     REQUIRE_EQ(lfpool_retire(pool, spawn(idle, 1)), LFPOOL_OK);
     REQUIRE_EQ(lfpool_retire(pool, spawn(idle, LFPOOL_NEVER)), LFPOOL_OK);
     REQUIRE_EQ(lfpool_release_after(pool, spawn(idle, 1), LFPOOL_NEVER), LFPOOL_OK);
@@ -94,10 +94,38 @@ TEST_EACH(object_lives_on_if_its_hook_sets_or_cancels_its_timer, COUNT_OF(period
     for (size_t frame = 1; frame <= 5; frame++) {
         REQUIRE_EQ(lfpool_advance(pool, period ? 100 : 0), 0);
         REQUIRE_EQ(expiries, period == LFPOOL_NEVER ? 1 : frame);
-        REQUIRE_EQ(lfpool_time_left(pool, handle), period);
+        REQUIRE_EQ(lfpool_time_left(pool, handle), period == LFPOOL_NEVER ? period : 0);
         require_iterated(pool, 1, (void *[]){lfpool_resolve(pool, handle)}, 1);
     }
     REQUIRE_EQ(lfpool_destroy(pool), 1);
+}
+
+/* The clock is in milliseconds, so a frame seldom ends on a deadline. */
+TEST_EACH(repeating_timer_keeps_its_rate_at_any_frame_rate, ENTITY_KINDS)
+{
+    enum { SECONDS = 60, PERIOD = 70 };
+    for (uint64_t rate = 30; rate <= 240; rate *= 2) {
+        open_pool(_i * STORAGES);
+        expiries = 0;
+        spawn(ACTOR(.on_expire = set_own_timer, .ticks = PERIOD), PERIOD);
+        for (uint64_t frame = 1; frame <= SECONDS * rate; frame++)
+            lfpool_advance(pool, frame * 1000 / rate - lfpool_now(pool));
+        REQUIRE_EQ(expiries, SECONDS * 1000 / PERIOD);
+        lfpool_destroy(pool);
+    }
+}
+
+TEST_EACH(repeating_timer_that_falls_behind_is_due_next_and_then_counts_from_there, ENTITY_KINDS)
+{
+    open_pool(_i * STORAGES);
+    lfpool_handle handle = spawn(ACTOR(.on_expire = set_own_timer, .ticks = 10), 10);
+    lfpool_advance(pool, 13);
+    REQUIRE(expiries == 1 && lfpool_time_left(pool, handle) == 7);
+    lfpool_advance(pool, 1000);
+    REQUIRE(expiries == 2 && lfpool_time_left(pool, handle) == 0);
+    lfpool_advance(pool, 4);
+    REQUIRE(expiries == 3 && lfpool_time_left(pool, handle) == 6);
+    lfpool_destroy(pool);
 }
 
 static void set_timer_and_retire(struct actor *self)
@@ -106,9 +134,9 @@ static void set_timer_and_retire(struct actor *self)
     REQUIRE_EQ(lfpool_release(pool, self), LFPOOL_OK);
 }
 
-TEST(hook_may_retire_its_own_object)
+TEST_EACH(hook_may_retire_its_own_object, ENTITY_KINDS)
 {
-    open_pool(GROWING);
+    open_pool(_i * STORAGES);
     spawn(ACTOR(.on_expire = set_timer_and_retire, .ticks = 5), 1);
     REQUIRE_EQ(lfpool_advance(pool, 1), 1);
     REQUIRE(lfpool_advance(pool, 5) == 0 && expiries == 1 && resets == 1);
@@ -119,23 +147,27 @@ static void require_order(struct actor *self)
 {
     static struct actor last;
     REQUIRE(expiries == 1 || self->ticks > last.ticks ||
-            (self->ticks == last.ticks && self->slot > last.slot));
+            (self->ticks == last.ticks && self->place > last.place));
     last = *self;
 }
 
 static const size_t spreads[] = {1, 2, 50, 100000, UINT32_MAX};
 
-TEST_EACH(calls_come_in_order_of_deadline_and_then_of_slot, COUNT_OF(spreads) * STORAGES)
+TEST_EACH(calls_come_in_order_of_deadline_and_then_of_iteration,
+          COUNT_OF(spreads) * ENTITY_VARIANTS)
 {
     enum { COUNT = ROOMY_CAP };
-    size_t spread = spreads[_i / STORAGES];
-    open_pool(_i % STORAGES);
+    size_t spread = spreads[_i / ENTITY_VARIANTS];
+    open_pool(_i % ENTITY_VARIANTS);
     uint64_t seed = spread;
-    for (size_t slot = 0; slot < COUNT; slot++) {
+    for (size_t place = 0; place < COUNT; place++) {
         uint64_t ticks = random_below(&seed, spread);
-        spawn(ACTOR(.on_expire = require_order, .ticks = ticks, .slot = slot), ticks);
+        spawn(ACTOR(.on_expire = require_order, .ticks = ticks, .place = place), ticks);
     }
-    size_t early = lfpool_advance(pool, spread / 3);
+    size_t early = lfpool_advance(pool, spread / 3), place = 0;
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    for (struct actor *actor; (actor = lfpool_next(&cursor));)
+        actor->place = place++;
     REQUIRE_EQ(early + lfpool_advance(pool, spread), COUNT);
     REQUIRE_EQ(expiries, COUNT);
     lfpool_destroy(pool);
@@ -177,16 +209,13 @@ static void split_in_two(struct actor *self)
     spawn(*self, 0);
 }
 
-TEST_EACH(what_a_hook_acquires_joins_iteration_when_the_advance_returns, STORAGES)
+TEST_EACH(what_a_hook_acquires_joins_iteration_when_the_advance_returns, ENTITY_VARIANTS)
 {
     open_pool(_i);
     spawn(ACTOR(.on_expire = split_in_two), 0);
     for (size_t live = 1; live < 4096; live *= 2) {
         REQUIRE_EQ(lfpool_advance(pool, 1), live);
-        size_t given = 0;
-        for (lfpool_cursor cursor = lfpool_iterate(pool, 0, 1); lfpool_next(&cursor);)
-            given++;
-        REQUIRE_EQ(given, 2 * live);
+        REQUIRE_EQ(count_iterated(pool, 0, 1), 2 * live);
     }
     lfpool_destroy(pool);
 }
@@ -196,9 +225,9 @@ static void spawn_and_retire(struct actor *self)
     REQUIRE_EQ(lfpool_retire(pool, spawn(*self, 0)), LFPOOL_OK);
 }
 
-TEST(what_a_hook_both_acquires_and_retires_waits_for_the_next_advance)
+TEST_EACH(what_a_hook_both_acquires_and_retires_waits_for_the_next_advance, ENTITY_KINDS)
 {
-    open_pool(GROWING);
+    open_pool(_i * STORAGES);
     spawn(ACTOR(.on_expire = spawn_and_retire), 1);
     REQUIRE_EQ(lfpool_advance(pool, 1), 1);
     REQUIRE_EQ(stats_of(pool).retired, 1);

@@ -18,6 +18,13 @@ static const lfpool_config configs[] = {
      .lifetime = 5,
      .entities = true},
     {.name = "entities", .object_size = 200, .max_objects = OBJECTS, .entities = true},
+    {.name = "packed",
+     .object_size = 200,
+     .entities = true,
+     .packed = true,
+     .columns = (const lfpool_column[]){{.size = 4}, {.size = 100}},
+     .column_count = 2,
+     .keep_newest = OBJECTS},
 };
 enum { CONFIGS = sizeof configs / sizeof *configs };
 
@@ -44,7 +51,10 @@ static void fill_hand(size_t index, void *pool)
     for (size_t i = 0; i < OBJECTS / BATCH / 2; i++) {
         held += BATCH * (size_t)went_well(lfpool_acquire_n(pool, hand + held, BATCH));
         for (size_t j = 0; j < BATCH; j++) {
-            hand[held] = has_cache && j % 2 ? lfpool_cache_acquire(cache) : lfpool_acquire(pool);
+            lfpool_cursor cursor = lfpool_iterate(pool, j % 7, 7);
+            hand[held] = has_cache && j % 2                   ? lfpool_cache_acquire(cache)
+                         : j % 4 == 0 && lfpool_room(&cursor) ? lfpool_acquire_in(&cursor)
+                                                              : lfpool_acquire(pool);
             held += got(hand[held]);
         }
     }
@@ -58,7 +68,7 @@ static void set_timers(lfpool *pool)
         lfpool_handle handle = lfpool_handle_of(pool, hand[i]);
         REQUIRE_EQ(lfpool_release_after(pool, handle, 1 + i), LFPOOL_OK);
     }
-    REQUIRE(lfpool_advance(pool, 0) == 0);
+    REQUIRE(advance_keeping(pool, 0, hand, held) == 0);
 }
 
 static void empty_hand(size_t index, void *pool)
@@ -120,6 +130,24 @@ static void live_as_prefabs(const lfpool_config *all)
     REQUIRE(lfpool_prefabs_destroy(prefabs) == 0);
 }
 
+static void live_through_restores(const lfpool_config *all)
+{
+    static unsigned char saved[MIB * 4];
+    lfpool_prefabs *sets[2] = {0};
+    if (went_well(lfpool_prefabs_create(all, CONFIGS, &sets[0])) &&
+        went_well(lfpool_prefabs_create(all, CONFIGS, &sets[1]))) {
+        size_t entities = 0;
+        for (size_t i = 0; i < OBJECTS; i++)
+            entities += all[i % CONFIGS].entities && got(lfpool_spawn(sets[0], i % CONFIGS));
+        if (went_well(lfpool_prefabs_snapshot(sets[0], saved, sizeof saved))) {
+            bool is_restored = went_well(lfpool_prefabs_restore(sets[1], saved, sizeof saved));
+            REQUIRE_EQ(lfpool_prefabs_get_stats(sets[1]).in_use, is_restored ? entities : 0);
+        }
+    }
+    lfpool_prefabs_destroy(sets[0]);
+    lfpool_prefabs_destroy(sets[1]);
+}
+
 static bool checks_at_exit;
 
 /* The library keeps small allocations for reuse until it is unloaded. This runs after that: it has
@@ -171,4 +199,9 @@ TEST_EACH(pool_survives_each_failed_call_and_leaks_nothing, CONFIGS)
 TEST(prefabs_survive_each_failed_call_and_leak_nothing)
 {
     fail_each_call_both_ways(live_as_prefabs, configs);
+}
+
+TEST(set_is_restored_whole_or_not_at_all_whichever_call_fails)
+{
+    fail_each_call_both_ways(live_through_restores, configs);
 }

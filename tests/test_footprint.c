@@ -171,6 +171,27 @@ TEST_EACH(idle_pool_costs_under_4_kib_after_a_thread_has_used_it, KINDS)
     destroy_pools(pools);
 }
 
+static const struct {
+    size_t parts, spawning, each, size;
+} emitters[] = {{8, 1, 100000, 64}, {64, 1, 100000, 64}, {1024, 1, 20000, 64}, {64, 64, 1, 4096}};
+
+TEST_EACH(memory_follows_the_objects_and_not_the_number_of_parts, COUNT_OF(emitters) * ENTITY_KINDS)
+{
+    size_t parts = emitters[_i / 2].parts, spawning = emitters[_i / 2].spawning;
+    size_t each = emitters[_i / 2].each, size = emitters[_i / 2].size;
+    size_t resident = resident_bytes(), mapped = address_space_bytes();
+    lfpool *pool = make_pool(CONFIG(.object_size = size, KIND(ENTITY + _i % 2)));
+    for (size_t part = 0; part < spawning; part++) {
+        lfpool_cursor cursor = lfpool_iterate(pool, part, parts);
+        for (size_t i = 0; i < each; i++)
+            memset(lfpool_acquire_in(&cursor), 1, size);
+    }
+    lfpool_advance(pool, 1);
+    ck_assert_uint_le(resident_bytes(), resident + 3 * spawning * each * size + 4 * MIB);
+    ck_assert_uint_le(address_space_bytes(), mapped + 4 * spawning * each * size + 8 * MIB);
+    lfpool_destroy(pool);
+}
+
 static bool refuse_to_construct(void *object, void *context)
 {
     (void)object;
@@ -178,10 +199,10 @@ static bool refuse_to_construct(void *object, void *context)
     return false;
 }
 
-TEST_EACH(construct_that_keeps_failing_uses_no_more_memory, KINDS)
+TEST_EACH(construct_that_keeps_failing_uses_no_more_memory, STABLE_KINDS)
 {
     lfpool *pool = make_pool(CONFIG(.object_size = 4096, .initial_objects = LFPOOL_NONE,
-                                    .construct = refuse_to_construct, .entities = _i));
+                                    .construct = refuse_to_construct, KIND(_i)));
     size_t before = resident_bytes();
     for (int i = 0; i < 20000; i++)
         REQUIRE(!lfpool_acquire(pool));

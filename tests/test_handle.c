@@ -21,7 +21,7 @@ static void require_stale(lfpool *pool, lfpool_handle handle)
     REQUIRE_EQ(counts.misuses, 0);
 }
 
-TEST_EACH(zero_is_never_a_handle, STORAGES)
+TEST_EACH(zero_is_never_a_handle, ENTITY_VARIANTS)
 {
     lfpool *pool = make_counted(_i, CONFIG(.max_objects = 10));
     require_stale(pool, 0);
@@ -32,7 +32,7 @@ TEST_EACH(zero_is_never_a_handle, STORAGES)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(only_a_live_object_has_a_handle, STORAGES)
+TEST_EACH(only_a_live_object_has_a_handle, ENTITY_VARIANTS)
 {
     lfpool *pool = make_counted(_i, CONFIG(.name = "enemies"));
     void **objects = take(pool, 2);
@@ -58,12 +58,12 @@ static void ask_for_handles(size_t index, void *context)
                      100 * sizeof(lfpool_handle));
 }
 
-TEST_EACH(any_thread_looks_up_the_same_handle, STORAGES)
+TEST_EACH(any_thread_looks_up_the_same_handle, ENTITY_VARIANTS)
 {
     struct named named = {.pool = make_counted(_i, CONFIG(.name = "enemies"))};
     named.objects = take(named.pool, 100);
     named.handles = handles_of(named.pool, named.objects, 100);
-    lfpool_advance(named.pool, 7);
+    advance_keeping(named.pool, 7, named.objects, 100);
     lfpool_trim(named.pool);
     run_threads(3, ask_for_handles, &named);
     lfpool_destroy(named.pool);
@@ -79,16 +79,16 @@ static lfpool_result end_life(enum ending how, struct route route, void *object,
     return how == BY_RELEASE ? route_release(route, object) : route_release_n(route, &object, 1);
 }
 
-TEST_EACH(retired_object_is_dead_at_once_but_untouched_until_advance, ROUTES_OF_A_KIND)
+TEST_EACH(retired_object_is_dead_at_once_but_untouched_until_advance, ENTITY_ROUTES)
 {
     const char prototype[SIZE] = {0};
-    struct route route = open_route_of(
-        ENTITY, _i, counting_hooks(CONFIG(.object_size = SIZE, .prototype = prototype), &counts));
+    struct route route = open_entity_route(
+        _i, counting_hooks(CONFIG(.object_size = SIZE, .prototype = prototype), &counts));
     for (enum ending how = BY_RETIRE; how < ENDINGS; how++) {
         counts.resets = 0;
         void *object = memset(route_take(route, 1)[0], 0x42, SIZE);
         lfpool_handle handle = lfpool_handle_of(route.pool, object);
-        lfpool_advance(route.pool, 0);
+        advance_keeping(route.pool, 0, &object, 1);
         REQUIRE_EQ(end_life(how, route, object, handle), LFPOOL_OK);
         REQUIRE_EQ(end_life(how, route, object, handle), LFPOOL_NOT_LIVE);
         require_stale(route.pool, handle);
@@ -104,10 +104,10 @@ TEST_EACH(retired_object_is_dead_at_once_but_untouched_until_advance, ROUTES_OF_
     lfpool_destroy(route.pool);
 }
 
-TEST(handle_stays_stale_after_its_slot_is_reused)
+TEST_EACH(handle_stays_stale_after_its_slot_is_reused, ENTITY_KINDS)
 {
     enum { LIVES = 70000 }; /* more than a 16-bit generation could count */
-    lfpool *pool = make_counted(CAPPED, CONFIG(.max_objects = 1));
+    lfpool *pool = make_counted(CAPPED + _i * STORAGES, CONFIG(.max_objects = 1));
     lfpool_handle first = take_handle(pool), previous = first;
     for (int life = 0; life < LIVES; life++) {
         if (life % 3) {
@@ -126,7 +126,7 @@ TEST(handle_stays_stale_after_its_slot_is_reused)
     REQUIRE_EQ(lfpool_destroy(pool), 1);
 }
 
-TEST_EACH(handle_stays_stale_across_clear_trim_and_regrowth, STORAGES)
+TEST_EACH(handle_stays_stale_across_clear_trim_and_regrowth, ENTITY_VARIANTS)
 {
     lfpool *pool = make_counted(_i, CONFIG(.initial_objects = LFPOOL_NONE));
     lfpool_handle *old = handles_of(pool, take(pool, MANY), MANY);
@@ -153,7 +153,7 @@ static void try_value(lfpool *pool, lfpool_handle value)
         require_stale(pool, value);
 }
 
-TEST_EACH(any_64_bit_value_is_safe_as_a_handle, STORAGES)
+TEST_EACH(any_64_bit_value_is_safe_as_a_handle, ENTITY_VARIANTS)
 {
     lfpool *pool = make_counted(_i, CONFIG(.name = "enemies"));
     void **objects = take(pool, ROOMY_CAP);
@@ -209,7 +209,7 @@ static void disarm(void *bullet, void *context)
     ((struct bullet *)bullet)->damage = 0;
 }
 
-TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, STORAGES)
+TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, ENTITY_VARIANTS)
 {
     lfpool_config config = {.object_size = sizeof(struct bullet),
                             .prototype = &(struct bullet){1},
@@ -220,7 +220,7 @@ TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, STORAGES
         counts.resets = 0;
         struct volley volley = {.bullets = {.pool = pool, .objects = take(pool, MANY)}};
         volley.bullets.handles = handles_of(pool, volley.bullets.objects, MANY);
-        REQUIRE_EQ(lfpool_advance(pool, 1), 0);
+        REQUIRE_EQ(advance_keeping(pool, 1, volley.bullets.objects, MANY), 0);
         run_threads(ENDINGS, hit_every_bullet, &volley);
         REQUIRE_EQ(volley.dealt[0] + volley.dealt[1] + volley.dealt[2], MANY);
         REQUIRE_EQ(stats_of(pool).retired, MANY);
@@ -229,6 +229,39 @@ TEST_EACH(bullet_hit_by_several_workers_as_it_expires_does_damage_once, STORAGES
     }
     REQUIRE(counts.misuses == 0 && stats_of(pool).refused_releases == 0);
     lfpool_destroy(pool);
+}
+
+/* In reset */
+
+static lfpool *indexed;
+static size_t forgotten;
+
+static void forget(void *object, void *context)
+{
+    (void)context;
+    REQUIRE_EQ(lfpool_handle_of(indexed, object), *(lfpool_handle *)object);
+    REQUIRE(!lfpool_resolve(indexed, *(lfpool_handle *)object));
+    forgotten++;
+}
+
+TEST_EACH(reset_learns_the_handle_that_ended_however_it_did, ENTITY_VARIANTS)
+{
+    enum { EACH = 100, COUNT = 4 * EACH };
+    indexed = make_entities(
+        _i, CONFIG(.object_size = sizeof(lfpool_handle), .reset = forget, .keep_newest = EACH));
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < COUNT; i++) {
+            lfpool_handle *object = take_one(indexed);
+            *object = lfpool_handle_of(indexed, object);
+            if (i % 4 == 0)
+                lfpool_retire(indexed, *object);
+            else if (i % 4 == 1)
+                lfpool_release_after(indexed, *object, 1);
+        }
+        REQUIRE_EQ(lfpool_advance(indexed, 1), COUNT - EACH);
+        REQUIRE_EQ((round ? lfpool_destroy : lfpool_clear)(indexed), EACH);
+    }
+    REQUIRE_EQ(forgotten, COUNT + COUNT);
 }
 
 /* A handle knows its pool */
@@ -256,7 +289,7 @@ static lfpool_handle *spawn_in_step(lfpool *one, lfpool *other)
     return handles;
 }
 
-TEST_EACH(handle_of_another_pool_kills_nothing, STORAGES)
+TEST_EACH(handle_of_another_pool_kills_nothing, ENTITY_VARIANTS)
 {
     lfpool *one = make_counted(_i, bullets), *other = make_counted(_i, bullets);
     require_all_stale(other, spawn_in_step(one, other), MANY);
@@ -264,9 +297,9 @@ TEST_EACH(handle_of_another_pool_kills_nothing, STORAGES)
     lfpool_destroy(one);
 }
 
-TEST_EACH(handle_of_a_destroyed_pool_does_not_resolve_in_its_successor, STORAGES)
+TEST_EACH(handle_of_a_destroyed_pool_does_not_resolve_in_its_successor, ENTITY_VARIANTS)
 {
-    lfpool_config config = with_storage(_i, bullets);
+    lfpool_config config = of_entities(_i, bullets);
     lfpool *pool = make_pool(config);
     for (int level = 0; level < 10; level++) {
         lfpool_handle *old = handles_of(pool, take(pool, MANY), MANY);
@@ -280,7 +313,7 @@ TEST_EACH(handle_of_a_destroyed_pool_does_not_resolve_in_its_successor, STORAGES
     lfpool_destroy(pool);
 }
 
-TEST_EACH(small_integer_is_not_a_handle, STORAGES)
+TEST_EACH(small_integer_is_not_a_handle, ENTITY_VARIANTS)
 {
     lfpool *pool = make_counted(_i, bullets);
     take(pool, MANY);

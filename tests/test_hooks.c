@@ -38,14 +38,14 @@ static void destruct_stage(void *object, void *built)
     --*(size_t *)built;
 }
 
-TEST_EACH(hooks_run_in_order_once_for_each_event, ROUTES)
+TEST_EACH(hooks_run_in_order_once_for_each_event, STABLE_ROUTES)
 {
     enum { COUNT = 3000 };
     size_t built = 0;
-    struct route route =
-        open_route(_i, CONFIG(.object_size = sizeof(enum stage), .construct = construct_stage,
-                              .activate = activate_stage, .reset = reset_stage,
-                              .destruct = destruct_stage, .context = &built));
+    struct route route = open_route(
+        stable_route(_i), CONFIG(.object_size = sizeof(enum stage), .construct = construct_stage,
+                                 .activate = activate_stage, .reset = reset_stage,
+                                 .destruct = destruct_stage, .context = &built));
     for (int round = 0; round < 2; round++) {
         void **objects = route_take(route, COUNT);
         REQUIRE_EQ(route_release_n(route, objects, COUNT), LFPOOL_OK);
@@ -85,8 +85,8 @@ static enum kind own_kind;
 static void note_liveness(void *object, void *live)
 {
     lfpool_cursor cursor = lfpool_iterate(own, 0, 1);
-    *(bool *)live =
-        own_kind == ENTITY ? lfpool_handle_of(own, object) != 0 : lfpool_next(&cursor) == object;
+    *(bool *)live = own_kind != PLAIN ? lfpool_resolve(own, lfpool_handle_of(own, object)) == object
+                                      : lfpool_next(&cursor) == object;
 }
 
 TEST_EACH(object_is_live_in_activate_and_not_in_reset, ROUTES)
@@ -145,20 +145,20 @@ static lfpool_config fallible(struct hook_counts *counts, size_t allowed)
     return config;
 }
 
-TEST_EACH(failed_construct_fails_create_and_undoes_the_rest, VARIANTS)
+TEST_EACH(failed_construct_fails_create_and_undoes_the_rest, STABLE_VARIANTS)
 {
     struct hook_counts counts = {0};
-    lfpool_config config = of_variant(_i, fallible(&counts, 6));
+    lfpool_config config = of_variant(stable_variant(_i), fallible(&counts, 6));
     lfpool *pool;
     REQUIRE_EQ(lfpool_create(&config, &pool), LFPOOL_NO_MEMORY);
     REQUIRE(!pool);
     REQUIRE_EQ(counts.destructs, 6);
 }
 
-TEST_EACH(failed_construct_costs_no_capacity, ROUTES)
+TEST_EACH(failed_construct_costs_no_capacity, STABLE_ROUTES)
 {
     struct hook_counts counts = {0};
-    struct route route = open_route(_i, fallible(&counts, 10));
+    struct route route = open_route(stable_route(_i), fallible(&counts, 10));
     void **objects = route_take(route, 10);
     for (int attempt = 0; attempt < 300; attempt++)
         REQUIRE(!route_acquire(route));
@@ -201,7 +201,7 @@ static void release_child(void *object, void *pool)
     give(pool, &((struct parent *)object)->child, 1);
 }
 
-TEST_EACH(any_hook_may_use_another_pool, 2 * KINDS)
+TEST_EACH(any_hook_may_use_another_pool, KINDS + STABLE_KINDS)
 {
     enum { COUNT = 3000 };
     bool per_slot = _i / KINDS;
@@ -286,12 +286,29 @@ TEST_EACH(acquire_gives_null_during_clear_and_destroy, ROUTES)
 {
     struct route route =
         open_route(_i, CONFIG(.object_size = 8, .reset = count_refused_acquire, .context = &route));
-    route_take(route, 3);
-    REQUIRE_EQ(lfpool_clear(route.pool), 3);
-    REQUIRE_EQ(refusals, 3);
+    route_take(route, 3000);
+    REQUIRE_EQ(lfpool_clear(route.pool), 3000);
+    REQUIRE_EQ(refusals, 3000);
     route_take(route, 2);
     REQUIRE_EQ(lfpool_destroy(route.pool), 2);
-    REQUIRE_EQ(refusals, 5);
+    REQUIRE_EQ(refusals, 3002);
+}
+
+static void acquire_again_and_again(void *object, void *context)
+{
+    (void)object;
+    (void)context;
+    for (int attempt = 0; attempt < 5000; attempt++)
+        REQUIRE(!lfpool_acquire(own));
+}
+
+TEST_EACH(clear_refuses_one_hook_any_number_of_acquires, KINDS)
+{
+    own = make_pool(CONFIG(.object_size = 8, .reset = acquire_again_and_again, KIND(_i)));
+    take_one(own);
+    REQUIRE_EQ(lfpool_clear(own), 1);
+    REQUIRE_EQ(stats_of(own).failed_acquires, 5000);
+    lfpool_destroy(own);
 }
 
 static _Thread_local size_t hooks_on_this_thread;
@@ -309,12 +326,12 @@ static void meet_inside_hook(void *object, void *context)
 static void run_hooks(size_t index, void *pool)
 {
     touch_pool(index, pool);
-    REQUIRE_EQ(hooks_on_this_thread, own_kind == ENTITY ? 1 : 2);
+    REQUIRE_EQ(hooks_on_this_thread, own_kind != PLAIN ? 1 : 2);
 }
 
 TEST_EACH(hooks_run_concurrently_on_the_calling_threads, VARIANTS)
 {
-    own_kind = _i % KINDS ? ENTITY : PLAIN;
+    own_kind = (enum kind)(_i % KINDS);
     lfpool *pool =
         make_pool(of_variant(_i, CONFIG(.object_size = 8, .activate = meet_inside_hook,
                                         .reset = own_kind == PLAIN ? meet_inside_hook : NULL)));

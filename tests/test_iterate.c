@@ -1,4 +1,4 @@
-/* Iteration over live objects, in both kinds of pool. test_entity.c has what only entities promise.
+/* Iteration over live objects, in every kind of pool. test_entity.c has what only entities promise.
  */
 #include "fixtures.h"
 
@@ -7,7 +7,7 @@ enum { MANY = 6000 };
 /* Each object is a count of its visits. */
 static const lfpool_config tallies = {.object_size = sizeof(int)};
 
-static void require_live_in_any_parts(lfpool *pool, void *const *objects, size_t count)
+static void require_live_in_any_parts(lfpool *pool, void **objects, size_t count)
 {
     static const size_t partitions[] = {1, 2, 3, 7, 64, 1001};
     for (size_t i = 0; i < COUNT_OF(partitions); i++)
@@ -49,7 +49,7 @@ TEST_EACH(cursor_stays_at_its_end, KINDS)
 {
     lfpool *pool = make_pool(of_kind(_i, tallies));
     void *only = take_one(pool);
-    lfpool_advance(pool, 0);
+    advance_keeping(pool, 0, &only, 1);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     REQUIRE(lfpool_next(&cursor) == only);
     for (int i = 0; i < 3; i++)
@@ -67,7 +67,7 @@ TEST_EACH(survivors_of_a_spike_are_found_through_advance_trim_and_regrowth, VARI
         require_live_in_any_parts(pool, objects, count);
         /* Idle frames, in which the pool may learn which slots to skip. */
         for (int frame = 0; frame < 20; frame++) {
-            lfpool_advance(pool, 1);
+            advance_keeping(pool, 1, objects, count);
             require_live(pool, 2, objects, count);
         }
         if (phase % 2)
@@ -94,7 +94,7 @@ TEST_EACH(loop_may_release_the_object_that_it_was_given, ROUTES)
     REQUIRE_EQ(lfpool_destroy(route.pool), 0);
 }
 
-TEST_EACH(loop_may_retire_any_object, STORAGES)
+TEST_EACH(loop_may_retire_any_object, ENTITY_VARIANTS)
 {
     lfpool *pool = make_entities(_i, CONFIG(.object_size = sizeof(lfpool_handle)));
     void **objects = take(pool, MANY);
@@ -141,50 +141,6 @@ static void visit_part(size_t part, void *pool)
     rendezvous();
     for (int *visits; (visits = lfpool_next(&cursor));)
         ++*visits;
-}
-
-static size_t visit_the_rest(lfpool_cursor cursor)
-{
-    size_t visited = 0;
-    for (int *visits; (visits = lfpool_next(&cursor)); visited++)
-        ++*visits;
-    return visited;
-}
-
-TEST(parts_of_a_large_entity_pool_are_equal_however_the_holes_lie)
-{
-    enum { JOBS = 7, LIVE = MANY / 2 + MANY / 20 };
-    lfpool *pool = make_entities(GROWING, tallies);
-    void **objects = take(pool, MANY);
-    for (size_t i = 0; i < MANY / 2; i++)
-        if (i % 10)
-            lfpool_release(pool, objects[i]);
-    lfpool_advance(pool, 1);
-    for (size_t part = 0; part < JOBS; part++) {
-        size_t visited = visit_the_rest(lfpool_iterate(pool, part, JOBS));
-        ck_assert_uint_ge(visited, LIVE / JOBS - 64);
-        ck_assert_uint_le(visited, LIVE / JOBS + 64);
-    }
-    lfpool_destroy(pool);
-}
-
-/* At 2,048 objects, parts stop being stripes and become ranges. */
-TEST(late_cursor_keeps_to_its_part_when_the_pool_is_shared_out_anew)
-{
-    enum { JOBS = 4, SMALL = 2000 };
-    lfpool *pool = make_entities(GROWING, tallies);
-    void **objects = take(pool, SMALL);
-    lfpool_advance(pool, 1);
-    lfpool_cursor late = lfpool_iterate(pool, 0, JOBS);
-    ++*(int *)lfpool_next(&late);
-    for (size_t part = 1; part < JOBS; part++)
-        visit_the_rest(lfpool_iterate(pool, part, JOBS));
-    take(pool, 100);
-    lfpool_advance(pool, 1);
-    visit_the_rest(late);
-    for (size_t i = 0; i < SMALL; i++)
-        ck_assert_int_eq(*(int *)objects[i], 1);
-    lfpool_destroy(pool);
 }
 
 TEST_EACH(parts_may_run_in_parallel, VARIANTS)

@@ -1,4 +1,4 @@
-/* What sets the two kinds of pool apart. */
+/* What sets the kinds of pool apart. */
 #include "fixtures.h"
 
 static struct hook_counts counts;
@@ -13,9 +13,10 @@ static const lfpool_config entity_configs[] = {
     {.object_size = 8, .entities = true},
     {.object_size = 8, .lifetime = 5},
     {.object_size = 8, .expire = do_nothing},
+    {.object_size = 8, .packed = true},
 };
 
-TEST_EACH(entities_lifetime_and_expire_each_make_an_entity_pool, COUNT_OF(entity_configs))
+TEST_EACH(entities_lifetime_expire_and_packed_each_make_an_entity_pool, COUNT_OF(entity_configs))
 {
     lfpool *pool = make_pool(entity_configs[_i]);
     void *object = take_one(pool);
@@ -31,12 +32,13 @@ TEST_EACH(release_frees_a_plain_slot_at_once_and_an_entitys_at_the_next_advance,
                    counting_hooks(CONFIG(.object_size = 8, .max_objects = 1), &counts));
     void **object = route_take(route, 1);
     route_give(route, object, 1);
-    if (kind_of_route(FIRST_CAPPED_ROUTE + _i) == ENTITY) {
+    if (kind_of_route(FIRST_CAPPED_ROUTE + _i) != PLAIN) {
         REQUIRE(!route_acquire(route) && counts.resets == 0);
         REQUIRE_EQ(lfpool_advance(route.pool, 0), 1);
     }
     REQUIRE_EQ(counts.resets, 1);
-    REQUIRE(route_acquire(route) == *object);
+    void *again = route_acquire(route);
+    REQUIRE(again && (again == *object || is_packed(route.pool)));
     lfpool_destroy(route.pool);
 }
 

@@ -22,7 +22,7 @@ static void use_through_lookaside(size_t index, void *pool)
 
 TEST_EACH(first_pair_fills_the_entry, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 64, .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.object_size = 64, KIND(_i)));
     use_through_lookaside(0, pool);
     run_threads(4, use_through_lookaside, pool);
     lfpool_destroy(pool);

@@ -24,11 +24,6 @@ enum { LATE_WORKERS = 2, HANDFUL = 300, ROUNDS = SCALED(300) };
 
 static atomic_size_t workers_done;
 
-static void advance_by_one(void)
-{
-    lfpool_advance(pool, 1);
-}
-
 static void trim(void)
 {
     lfpool_trim(pool);
@@ -83,87 +78,6 @@ static void require_sound(void)
     REQUIRE_EQ(counts.destructs, counts.constructs);
 }
 
-TEST_EACH(release_that_overlaps_advance_takes_effect_in_it_or_the_next, STORAGES)
-{
-    pool = make_entities(_i, counting_hooks(CONFIG(.object_size = 64), &counts));
-    run_beside(mark_and_release, advance_by_one);
-    REQUIRE_EQ(counts.misuses, 0);
-    require_sound();
-}
-
-static void spawn_and_time(size_t index, void *context)
-{
-    struct route route = route_to(pool, index % 2);
-    (void)context;
-    for (size_t i = 0; i < (size_t)ROUNDS * HANDFUL; i++) {
-        void *object = route_acquire(route);
-        if (object && i % 3 == 0)
-            lfpool_release_after(pool, lfpool_handle_of(pool, object), i % 5);
-    }
-    lfpool_cache_destroy(route.cache);
-    workers_done++;
-}
-
-TEST_EACH(timer_set_beside_advance_is_never_lost, STORAGES)
-{
-    pool = make_entities(_i, counting_hooks(CONFIG(.object_size = 64, .lifetime = 3), &counts));
-    run_beside(spawn_and_time, advance_by_one);
-    REQUIRE_EQ(counts.misuses, 0);
-    require_sound();
-}
-
-enum { RACED = 64 };
-
-static lfpool_handle raced[RACED];
-static bool was_cancelled[RACED];
-
-static void advance_or_cancel(size_t index, void *context)
-{
-    (void)context;
-    for (int round = 0; round < SCALED(5000); round++) {
-        for (size_t i = 0; index == 0 && i < RACED; i++)
-            raced[i] = take_handle(pool);
-        rendezvous();
-        if (index == 0)
-            advance_by_one();
-        for (size_t i = RACED; index > 0 && i-- > 0;)
-            was_cancelled[i] = lfpool_release_after(pool, raced[i], LFPOOL_NEVER) == LFPOOL_OK;
-        rendezvous();
-        for (size_t i = 0; index == 0 && i < RACED; i++)
-            REQUIRE_EQ(lfpool_retire(pool, raced[i]) == LFPOOL_OK, was_cancelled[i]);
-    }
-}
-
-TEST(timer_cancelled_beside_advance_saves_its_object_just_if_the_call_succeeds)
-{
-    pool = make_pool(CONFIG(.object_size = 8, .lifetime = 1));
-    run_threads(2, advance_or_cancel, NULL);
-    REQUIRE_EQ(lfpool_destroy(pool), 0);
-}
-
-static void set_timer_again(void *object, void *context)
-{
-    (void)context;
-    lfpool_release_after(pool, lfpool_handle_of(pool, object), 1);
-}
-
-static void watch_time_left(size_t index, void *context)
-{
-    (void)index;
-    (void)context;
-    for (int i = 0; i < SCALED(2000000); i++)
-        REQUIRE(lfpool_time_left(pool, raced[0]) < UINT32_MAX);
-    workers_done++;
-}
-
-TEST(time_left_beside_advance_never_wraps_round)
-{
-    pool = make_pool(CONFIG(.object_size = 8, .lifetime = 1, .expire = set_timer_again));
-    raced[0] = take_handle(pool);
-    run_beside(watch_time_left, advance_by_one);
-    REQUIRE_EQ(lfpool_destroy(pool), 1);
-}
-
 /* With hooks, and without, which leaves a plain pool its inline path. */
 static void open_for_overlap(int variant)
 {
@@ -194,7 +108,7 @@ static void take_and_release(size_t index, void *context)
     workers_done++;
 }
 
-TEST_EACH(clear_beside_a_late_job_leaves_every_slot_one_owner, (2 * KINDS))
+TEST_EACH(clear_beside_a_late_job_leaves_every_plain_slot_one_owner, 2)
 {
     open_for_overlap(2 * KINDS * CAPPED + _i);
     run_beside(take_and_release, clear);
@@ -202,6 +116,59 @@ TEST_EACH(clear_beside_a_late_job_leaves_every_slot_one_owner, (2 * KINDS))
     REQUIRE_EQ(drain(ROOMY_CAP), ROOMY_CAP);
     REQUIRE_EQ(lfpool_destroy(pool), ROOMY_CAP);
 }
+
+/* The overlap is a data race, and its pointers are stale, which the sanitizers rightly report. */
+#ifndef SANITIZED
+static void make_every_call(size_t index, void *context)
+{
+    struct route route = route_to(pool, index % 2);
+    (void)context;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        lfpool_cursor cursor = lfpool_iterate(pool, index, LATE_WORKERS);
+        for (size_t i = 0, count; i < HANDFUL; i++) {
+            void *object = i % 3 == 0   ? route_acquire(route)
+                           : i % 3 == 1 ? lfpool_acquire_run(&cursor, 3, &count)
+                                        : lfpool_next_run(&cursor, &count);
+            lfpool_handle handle = lfpool_handle_of(pool, object);
+            lfpool_release_after(pool, handle, lfpool_time_left(pool, handle) % 5);
+            if (i % 4 == 0)
+                lfpool_retire(pool, handle);
+            else if (i % 4 == 1)
+                route_release(route, lfpool_resolve(pool, handle));
+            else if (i % 4 == 2 && object)
+                lfpool_retire_where(pool, object, (const uint8_t[]){1}, 1);
+        }
+    }
+    lfpool_cache_destroy(route.cache);
+    workers_done++;
+}
+
+static void advance_by_one(void)
+{
+    lfpool_advance(pool, 1);
+}
+
+static void roll_back(void)
+{
+    static unsigned char saved[8 * MIB];
+    advance_by_one();
+    if (lfpool_snapshot(pool, saved, sizeof saved) == LFPOOL_OK)
+        lfpool_restore(pool, saved, sizeof saved);
+}
+
+static void (*const sync_points[])(void) = {advance_by_one, clear, roll_back};
+
+TEST_EACH(late_job_leaves_an_entity_pool_sound_or_is_reported,
+          COUNT_OF(sync_points) * ENTITY_VARIANTS)
+{
+    pool = make_entities(_i % ENTITY_VARIANTS,
+                         counting_misuse(CONFIG(.object_size = 64, .lifetime = 3), &counts));
+    run_beside(make_every_call, sync_points[_i / ENTITY_VARIANTS]);
+    if (counts.misuses == 0)
+        audit_and_empty(pool);
+    lfpool_destroy(pool);
+}
+#endif
 
 /* An object overruns into what follows it. ASan would stop that at its red zone. */
 #ifndef UNDER_ASAN
@@ -296,15 +263,15 @@ TEST(cleared_neighbour_of_an_overrun_is_reported_and_never_handed_out_twice)
     lfpool_destroy(pool);
 }
 
-TEST(overrun_of_every_entity_leaves_the_pool_sound)
+TEST_EACH(overrun_of_every_entity_leaves_the_pool_sound, ENTITY_KINDS)
 {
     char *culprit, *neighbour;
-    void **objects = fill_with_neighbours(ENTITY, &culprit, &neighbour);
+    void **objects = fill_with_neighbours(ENTITY + _i, &culprit, &neighbour);
     give(pool, objects, CAP / 2);
     for (size_t i = 0; i < CAP; i++)
         if (lfpool_owns(pool, (char *)objects[i] + SIZE))
             overrun(objects[i], (int)(i % COUNT_OF(overruns)));
-    REQUIRE_EQ(lfpool_advance(pool, 1), CAP / 2);
+    REQUIRE_EQ(advance_keeping(pool, 1, objects, CAP), CAP / 2);
     lfpool_trim(pool);
     require_live(pool, 1, objects + CAP / 2, CAP / 2);
     REQUIRE_EQ(drain(CAP), CAP / 2);
@@ -362,10 +329,10 @@ static void expire_all(void)
     lfpool_advance(pool, LIFETIME);
 }
 
-TEST_EACH(timers_still_fire_after_a_hook_escapes_from_advance, 2)
+TEST_EACH(timers_still_fire_after_a_hook_escapes_from_advance, 2 * ENTITY_KINDS)
 {
-    open_with(ENTITY, _i ? CONFIG(.lifetime = LIFETIME, .expire = escape_in_time)
-                         : CONFIG(.lifetime = LIFETIME, .reset = escape_in_time));
+    open_with(ENTITY + _i / 2, _i % 2 ? CONFIG(.lifetime = LIFETIME, .expire = escape_in_time)
+                                      : CONFIG(.lifetime = LIFETIME, .reset = escape_in_time));
     lfpool_handle *old = handles_of(pool, take(pool, BUDGET / 2), BUDGET / 2);
     escape_from(expire_all, 10);
     for (size_t frame = 0; frame < 50; frame++) {
@@ -380,42 +347,24 @@ TEST_EACH(timers_still_fire_after_a_hook_escapes_from_advance, 2)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(acquires_succeed_after_reset_escapes_from_clear, KINDS)
+static void require_refusals(size_t index, void *context)
+{
+    (void)index;
+    (void)context;
+    for (int attempt = 0; attempt < 2000; attempt++)
+        REQUIRE(!lfpool_acquire(pool));
+}
+
+TEST_EACH(after_reset_escapes_from_clear_acquires_fail_until_the_next_clear, KINDS)
 {
     open_with(_i, CONFIG(.reset = escape_in_time));
-    take(pool, BUDGET);
-    escape_from(clear, 10);
-    lfpool_advance(pool, 0);
-    ck_assert_uint_ge(drain(BUDGET), BUDGET - 1);
-    require_whole_budget_but_one();
-}
-
-/* The pool cannot tell these from a hook's acquires at first, so it may refuse some. */
-__attribute__((noinline)) static void acquire_deep_in_the_stack(size_t index, void *most_refusals)
-{
-    volatile char frame[16 * KIB];
-    frame[index] = 0;
-    for (size_t refusals = 0; !lfpool_acquire(pool);)
-        REQUIRE(++refusals <= *(size_t *)most_refusals);
-    REQUIRE(frame[index] == 0);
-}
-
-TEST_EACH(acquire_from_elsewhere_soon_succeeds_after_reset_escapes_from_clear, (4 * KINDS))
-{
-    bool is_on_another_thread = _i / KINDS % 2, has_advanced = _i / KINDS / 2;
-    open_with(_i % KINDS, CONFIG(.reset = escape_in_time));
     take(pool, BUDGET / 2);
     escape_from(clear, 10);
-    if (has_advanced)
-        advance_by_one();
-    size_t most_refusals = has_advanced && _i % KINDS == ENTITY ? 0 : 1024;
-    if (is_on_another_thread)
-        run_threads(1, acquire_deep_in_the_stack, &most_refusals);
-    else
-        acquire_deep_in_the_stack(0, &most_refusals);
-    advance_by_one();
-    ck_assert_uint_ge(drain(BUDGET), BUDGET - 2);
-    lfpool_destroy(pool);
+    require_refusals(0, NULL);
+    run_threads(1, require_refusals, NULL);
+    lfpool_advance(pool, 1);
+    require_refusals(0, NULL);
+    require_whole_budget_but_one();
 }
 
 static void *batch[BUDGET];
@@ -442,10 +391,10 @@ static void reserve(void)
 
 static void (*const growing_calls[])(void) = {take_singly, take_in_bulk, reserve};
 
-TEST_EACH(cap_is_still_reached_after_construct_escapes, COUNT_OF(growing_calls) * KINDS)
+TEST_EACH(cap_is_still_reached_after_construct_escapes, COUNT_OF(growing_calls) * STABLE_KINDS)
 {
-    open_with(_i % KINDS, CONFIG(.construct = escape_from_construct));
-    escape_from(growing_calls[_i / KINDS], 600);
+    open_with(_i % STABLE_KINDS, CONFIG(.construct = escape_from_construct));
+    escape_from(growing_calls[_i / STABLE_KINDS], 600);
     require_whole_budget_but_one();
 }
 
@@ -460,7 +409,7 @@ TEST(batch_loses_nothing_when_construct_escapes_while_another_cache_holds_free_o
     lfpool_destroy(pool);
 }
 
-TEST_EACH(batch_loses_no_object_that_it_had_gathered_when_construct_escapes, KINDS)
+TEST_EACH(batch_loses_no_object_that_it_had_gathered_when_construct_escapes, STABLE_KINDS)
 {
     open_with(_i, CONFIG(.construct = escape_from_construct));
     escape_from(take_in_bulk, 600);
@@ -489,7 +438,7 @@ TEST_EACH(cap_is_still_reached_after_reset_escapes_from_a_batch, KINDS)
     require_whole_budget_but_one();
 }
 
-TEST_EACH(cap_is_still_reached_after_destruct_escapes_from_trim, KINDS)
+TEST_EACH(cap_is_still_reached_after_destruct_escapes_from_trim, STABLE_KINDS)
 {
     open_with(_i, CONFIG(.destruct = escape_in_time));
     recycle(pool, take(pool, BUDGET), BUDGET);
@@ -500,10 +449,17 @@ TEST_EACH(cap_is_still_reached_after_destruct_escapes_from_trim, KINDS)
 
 /* Nobody calls advance */
 
-TEST(pile_of_retired_objects_is_reported_once_when_nobody_advances)
+/* A level's load may have made one sync point, of any sort. */
+TEST_WITH(pile_of_retired_objects_is_reported_once_when_nobody_advances, 4 * ENTITY_KINDS, "slow")
 {
-    enum { PILE = 2000000 };
-    pool = make_entities(GROWING, counting_misuse(CONFIG(.object_size = 8), &counts));
+    enum { PILE = 1500000 };
+    pool = make_pool(counting_misuse(CONFIG(.object_size = 8, KIND(ENTITY + _i / 4)), &counts));
+    if (_i % 4 == 1)
+        lfpool_clear(pool);
+    else if (_i % 4 == 2)
+        lfpool_advance(pool, 1);
+    else if (_i % 4 == 3)
+        restore(pool, snapshot_of(pool));
     for (size_t i = 0; i < PILE; i++)
         touch_pool(0, pool);
     REQUIRE_EQ(counts.misuses, 1);

@@ -42,7 +42,7 @@ static void require_foreign(struct route route, void *address)
 {
     require_refused(route, address, LFPOOL_FOREIGN);
     REQUIRE(!lfpool_owns(route.pool, address));
-    if (watched_kind == ENTITY)
+    if (watched_kind != PLAIN)
         REQUIRE_EQ(lfpool_handle_of(route.pool, address), 0);
 }
 
@@ -122,7 +122,11 @@ TEST_EACH(places_where_slots_could_be_built_are_refused, CASES)
     }
     uintptr_t stride = (highest - lowest) / (HELD - 1);
     for (uintptr_t slots = 1; slots < MIB; slots *= 2) {
-        require_foreign(route, (void *)(highest + slots * stride));
+        void *above = (void *)(highest + slots * stride);
+        if (watched_kind == PACKED && lfpool_owns(route.pool, above))
+            require_refused(route, above, LFPOOL_NOT_LIVE);
+        else
+            require_foreign(route, above);
         require_foreign(route, (void *)(lowest - slots * stride));
     }
     lfpool_destroy(route.pool);
@@ -147,10 +151,10 @@ TEST_EACH(release_after_advance_or_clear_is_refused, CASES)
 {
     struct route route = open_watched(_i);
     void **held = route_take(route, 2);
-    route_recycle(route, held, 1);
-    require_refused(route, held[0], LFPOOL_NOT_LIVE);
-    REQUIRE_EQ(lfpool_clear(route.pool), 1);
+    route_recycle(route, held + 1, 1);
     require_refused(route, held[1], LFPOOL_NOT_LIVE);
+    REQUIRE_EQ(lfpool_clear(route.pool), 1);
+    require_refused(route, held[0], LFPOOL_NOT_LIVE);
     lfpool_destroy(route.pool);
 }
 
@@ -184,7 +188,7 @@ TEST_EACH(release_n_releases_the_good_entries_and_returns_the_first_error, CASES
     require_live(route.pool, 1, &held[4], 1);
     REQUIRE_EQ(stats_of(route.pool).releases, 4);
     /* To retire an entity twice is no misuse. */
-    REQUIRE_EQ(counts.misuses, watched_kind == ENTITY ? 2 : 4);
+    REQUIRE_EQ(counts.misuses, watched_kind != PLAIN ? 2 : 4);
     REQUIRE_EQ(stats_of(route.pool).refused_releases, counts.misuses);
     lfpool_destroy(route.pool);
 }

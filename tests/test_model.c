@@ -1,25 +1,28 @@
-/* Drives seeded sequences of all calls, over varied configs of both kinds, against a simple model.
+/* Drives seeded sequences of all calls, over varied configs of every kind, against a simple model.
  * After each call the results, the stats and the hook counts must agree. A failure's `_i` is its
  * seed. */
 #include "fixtures.h"
 
-enum { SEEDS = SCALED(100), STEPS = 1500, MOST_IN_USE = 2600, CACHES = 3, REMEMBERED = 64 };
+enum { SEEDS = SCALED(120), STEPS = 1500, MOST_IN_USE = 2600, CACHES = 3, REMEMBERED = 64 };
+enum { PARTS = 3 };
 
 /* An object in use. */
 struct entry {
-    unsigned char *object; /* NULL if it was retired when a snapshot was restored */
+    unsigned char *object; /* NULL if it was retired when it moved or was restored */
     lfpool_handle handle;  /* 0 in a plain pool */
     bool is_new, retired, timed;
     bool is_due, born_in_hook; /* within an advance */
     uint64_t deadline;
-    unsigned char mark; /* fills the object */
+    uint64_t birth;     /* the advances before it */
+    unsigned char mark; /* fills the object and its elements */
 };
 
 /* What a snapshot holds. */
 static struct contents {
     struct entry entries[MOST_IN_USE];
     size_t count;
-    uint64_t now;
+    uint64_t now, advances;
+    bool is_divided; /* lfpool_acquire_in has been called in this frame */
     struct entry gone[REMEMBERED]; /* some that were released */
 } model, saved_model;
 
@@ -74,15 +77,30 @@ static struct entry *any_entry(void)
 
 static void expire(void *object, void *context);
 
+static void choose_columns(void)
+{
+    static lfpool_column columns[3];
+    config.columns = columns;
+    config.column_count = below(1 + COUNT_OF(columns));
+    for (size_t i = 0; i < config.column_count; i++) {
+        size_t size = columns[i].size = ONE_OF(1, 2, 4, 8, 12, 16, 33);
+        columns[i].prototype = below(2) ? memset(scratch(1, size), PROTOTYPE_BYTE, size) : NULL;
+    }
+}
+
 static void choose_config(int kind)
 {
-    config.entities = kind == ENTITY;
+    config = of_kind(kind, config);
     config.object_size = ONE_OF(1, 8, 12, 24, 64, 100, 600);
     config.alignment = ONE_OF(0, 0, 0, 1, 16, 128);
     config.max_objects = ONE_OF(1, 7, 32, 200, 1100, 2500);
     config.initial_objects = ONE_OF(0, LFPOOL_NONE, 1 + below(config.max_objects));
     config.lifetime = config.entities ? ONE_OF(0, 0, 1, 150) : 0;
     config.expire = config.entities && below(2) ? expire : NULL;
+    config.keep_newest = config.entities ? ONE_OF(0, 0, 0, 5, 150) : 0;
+    config.parallel_for = config.entities && below(2) ? run_jobs_backwards : NULL;
+    if (config.packed)
+        choose_columns();
     if (below(3) == 0)
         config.prototype =
             memset(scratch(1, config.object_size), PROTOTYPE_BYTE, config.object_size);
@@ -101,6 +119,12 @@ static uint64_t after(uint64_t ticks)
     return ticks > UINT64_MAX - model.now ? UINT64_MAX : model.now + ticks;
 }
 
+static size_t stride(void)
+{
+    size_t alignment = config.alignment ? config.alignment : 1;
+    return (config.object_size + alignment - 1) / alignment * alignment;
+}
+
 static bool has_room_for(size_t count)
 {
     return !config.max_objects || model.count + count <= config.max_objects;
@@ -109,7 +133,8 @@ static bool has_room_for(size_t count)
 static void note_acquired(unsigned char *object)
 {
     REQUIRE(!config.alignment || (uintptr_t)object % config.alignment == 0);
-    REQUIRE(!config.prototype || is_filled_with(object, config.object_size, PROTOTYPE_BYTE));
+    if (config.prototype || config.packed)
+        REQUIRE(is_filled_with(object, config.object_size, config.prototype ? PROTOTYPE_BYTE : 0));
     struct entry *entry = &model.entries[model.count++];
     *entry = (struct entry){.object = object,
                             .handle = config.entities ? lfpool_handle_of(pool, object) : 0,
@@ -117,14 +142,34 @@ static void note_acquired(unsigned char *object)
                             .born_in_hook = is_advancing,
                             .timed = config.lifetime != 0,
                             .deadline = after(config.lifetime),
+                            .birth = model.advances,
                             .mark = (unsigned char)++tally.acquires};
     memset(object, entry->mark, config.object_size);
+    for (size_t i = 0; i < config.column_count; i++) {
+        const lfpool_column *column = &config.columns[i];
+        void *element = lfpool_field(pool, object, i);
+        REQUIRE(is_filled_with(element, column->size, column->prototype ? PROTOTYPE_BYTE : 0));
+        memset(element, entry->mark, column->size);
+    }
     tally.peak = model.count > tally.peak ? model.count : tally.peak;
 }
 
 static void require_mark(const struct entry *entry)
 {
     REQUIRE(!entry->object || is_filled_with(entry->object, config.object_size, entry->mark));
+    for (size_t i = 0; entry->object && i < config.column_count; i++)
+        REQUIRE(is_filled_with(lfpool_field(pool, entry->object, i), config.columns[i].size,
+                               entry->mark));
+}
+
+/* After a sync point that may have moved the objects. */
+static void find_objects(void)
+{
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
+        entry->object = lfpool_resolve(pool, entry->handle);
+        REQUIRE_EQ(!entry->object, entry->retired);
+        require_mark(entry);
+    }
 }
 
 /* The last entry takes its place. */
@@ -158,13 +203,48 @@ static void acquire_one(void)
 {
     if (model.count == MOST_IN_USE)
         return;
-    lfpool_cursor cursor = lfpool_iterate(pool, below(3), 3);
-    void *object = below(4) ? route_acquire(any_route()) : lfpool_acquire_in(&cursor);
+    void *object = route_acquire(any_route());
     REQUIRE_EQ(object != NULL, has_room_for(1));
     if (object)
         note_acquired(object);
     else
         tally.failures++;
+}
+
+/* The parts divide what is free at the first call. Other acquires may then take from any share. */
+static size_t checked_room(const lfpool_cursor *cursor)
+{
+    size_t room = lfpool_room(cursor), free = config.max_objects - model.count;
+    if (!config.max_objects || !config.entities)
+        REQUIRE_EQ(room, config.max_objects ? free : SIZE_MAX);
+    else if (model.is_divided)
+        REQUIRE(room <= free);
+    else
+        REQUIRE(room == free / PARTS || room == (free + PARTS - 1) / PARTS);
+    return room;
+}
+
+static void acquire_in_part(void)
+{
+    size_t part = below(PARTS), wanted = some(MOST_IN_USE - model.count), count;
+    if (wanted == 0)
+        return;
+    lfpool_cursor cursor = lfpool_iterate(pool, part, PARTS);
+    size_t room = checked_room(&cursor);
+    unsigned char *run;
+    if (below(2)) {
+        run = lfpool_acquire_run(&cursor, wanted, &count);
+    } else {
+        run = lfpool_acquire_in(&cursor);
+        count = run != NULL;
+    }
+    REQUIRE((run != NULL) == (room > 0) && (count > 0) == (room > 0));
+    REQUIRE(count <= wanted && count <= room);
+    REQUIRE(!config.max_objects || lfpool_room(&cursor) == room - count);
+    for (size_t i = 0; i < count; i++)
+        note_acquired(run + i * stride());
+    model.is_divided = true;
+    tally.failures += !run;
 }
 
 static void acquire_batch(void)
@@ -208,7 +288,7 @@ static void release_again(void)
     for (size_t i = 0; i < model.count; i++)
         if (model.entries[i].object == object || !model.entries[i].object)
             return;
-    if (!object)
+    if (!object || config.packed)
         return;
     REQUIRE(!config.entities || !lfpool_handle_of(pool, object));
     REQUIRE_EQ(route_release(any_route(), object),
@@ -236,6 +316,26 @@ static void retire(void)
         REQUIRE_EQ(lfpool_retire(pool, entry->handle), note_retired(entry));
 }
 
+static void retire_in_runs(void)
+{
+    size_t count, doomed = below(256), expected = 0, ended = 0;
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    for (unsigned char *run; (run = lfpool_next_run(&cursor, &count));) {
+        uint8_t flags[LFPOOL_MAX_RUN];
+        for (size_t i = 0; i < count; i++)
+            flags[i] = (run[i * stride()] & doomed) == doomed;
+        ended += lfpool_retire_where(pool, run, flags, count);
+    }
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++)
+        if (!entry->is_new && (entry->mark & doomed) == doomed)
+            expected += note_retired(entry) == LFPOOL_OK;
+    REQUIRE_EQ(ended, expected);
+}
+
+/* The object whose expire hook is running, and the deadline that has passed. */
+static struct entry *expiring;
+static uint64_t passed;
+
 static void set_timer(struct entry *entry)
 {
     uint64_t ticks = below(10) ? some_ticks() : LFPOOL_NEVER;
@@ -243,6 +343,8 @@ static void set_timer(struct entry *entry)
                entry->retired ? LFPOOL_NOT_LIVE : LFPOOL_OK);
     entry->timed = ticks != LFPOOL_NEVER;
     entry->deadline = after(ticks);
+    if (entry == expiring)
+        entry->deadline = ticks > model.now - passed ? passed + ticks : model.now;
     entry->is_due = false;
 }
 
@@ -279,7 +381,11 @@ static void expire(void *object, void *context)
 {
     (void)context;
     struct entry *entry = due_entry(lfpool_handle_of(pool, object));
+    REQUIRE(object == entry->object || config.packed);
+    entry->object = object;
     require_mark(entry);
+    expiring = entry;
+    passed = entry->deadline;
     if (below(4) == 0)
         set_timer(entry);
     if (below(8) == 0)
@@ -289,6 +395,33 @@ static void expire(void *object, void *context)
     if (below(4) == 0)
         acquire_one();
     entry->retired |= entry->is_due;
+    expiring = NULL;
+}
+
+static size_t count_live(void)
+{
+    size_t live = 0;
+    for (size_t i = 0; i < model.count; i++)
+        live += !model.entries[i].retired;
+    return live;
+}
+
+/* The pool chooses among objects of one age, so the model follows it and checks the choice. */
+static void note_oldest_retired(void)
+{
+    size_t live = count_live();
+    uint64_t last_gone = 0, first_kept = UINT64_MAX;
+    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
+        if (entry->retired)
+            continue;
+        entry->retired = !lfpool_resolve(pool, entry->handle);
+        if (entry->retired && entry->birth > last_gone)
+            last_gone = entry->birth;
+        if (!entry->retired && entry->birth < first_kept)
+            first_kept = entry->birth;
+    }
+    REQUIRE(last_gone <= first_kept);
+    REQUIRE_EQ(count_live(), live < config.keep_newest ? live : config.keep_newest);
 }
 
 static void advance(void)
@@ -303,6 +436,10 @@ static void advance(void)
     is_advancing = true;
     size_t freed = lfpool_advance(pool, ticks);
     is_advancing = false;
+    model.advances++;
+    model.is_divided = false;
+    if (config.keep_newest)
+        note_oldest_retired();
     for (size_t i = model.count; i-- > 0;) {
         struct entry *entry = &model.entries[i];
         bool is_freed = entry->retired && !entry->born_in_hook;
@@ -312,6 +449,8 @@ static void advance(void)
             note_freed(entry);
     }
     REQUIRE_EQ(freed, tally.releases - releases);
+    if (config.packed)
+        find_objects();
     REQUIRE(!config.entities || lfpool_now(pool) == model.now);
 }
 
@@ -321,6 +460,8 @@ static void save(void)
         return;
     saved = snapshot_of(pool);
     saved_model = model;
+    if (config.packed)
+        find_objects();
 }
 
 static void roll_back(void)
@@ -330,11 +471,7 @@ static void roll_back(void)
     restore(pool, saved);
     REQUIRE(are_equal(snapshot_of(pool), saved));
     model = saved_model;
-    for (struct entry *entry = model.entries; entry < model.entries + model.count; entry++) {
-        entry->object = lfpool_resolve(pool, entry->handle);
-        REQUIRE_EQ(!entry->object, entry->retired);
-        require_mark(entry);
-    }
+    find_objects();
     audit(pool);
 
     /* The counters never go back, and still differ by what is in use. No hook has run. */
@@ -352,6 +489,7 @@ static void clear(void)
     size_t before = model.count;
     while (model.count > 0)
         note_freed(model.entries);
+    model.is_divided = false;
     REQUIRE_EQ(lfpool_clear(pool), before);
 }
 
@@ -370,14 +508,6 @@ static void reserve(void)
     bool fits = !config.max_objects || total <= config.max_objects;
     REQUIRE_EQ(lfpool_reserve(pool, total), fits ? LFPOOL_OK : LFPOOL_EXHAUSTED);
     REQUIRE_EQ(stats_of(pool).total, fits && total > before ? total : before);
-}
-
-static size_t count_live(void)
-{
-    size_t live = 0;
-    for (size_t i = 0; i < model.count; i++)
-        live += !model.entries[i].retired;
-    return live;
 }
 
 static void iterate(void)
@@ -412,9 +542,11 @@ static void visit_another_thread(void)
 
 static const struct {
     void (*take)(void);
-    size_t weights[KINDS];
+    size_t weights[2]; /* in a plain pool, and in an entity pool */
 } steps[] = {
     {acquire_one, {50, 50}},
+    {acquire_in_part, {10, 25}},
+    {retire_in_runs, {0, 3}},
     {acquire_batch, {16, 16}},
     {release_one, {40, 40}},
     {release_batch, {20, 20}},
@@ -489,15 +621,13 @@ TEST_EACH(pool_agrees_with_the_model, SEEDS)
         routes[i] = route_to(pool, i > 0);
     take_steps(0, &(size_t){STEPS});
 
-    if (config.entities && !config.expire && below(2)) {
+    if (config.entities && !config.expire && !config.keep_newest && below(2)) {
         audit_and_empty(pool);
         lfpool_destroy(pool);
         return;
     }
     size_t destructs_due = counts.destructs + stats_of(pool).total;
     REQUIRE_EQ(lfpool_destroy(pool), count_live());
-    if (config.destruct) {
-        REQUIRE_EQ(counts.resets, tally.acquires);
-        REQUIRE_EQ(counts.destructs, destructs_due);
-    }
+    REQUIRE_EQ(counts.resets, config.reset ? tally.acquires : 0);
+    REQUIRE_EQ(counts.destructs, config.destruct ? destructs_due : 0);
 }

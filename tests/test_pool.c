@@ -39,15 +39,16 @@ TEST_EACH(objects_stay_put_while_the_pool_grows, ROUTES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(pool_never_writes_into_an_object, ROUTES)
+TEST_EACH(pool_never_writes_into_an_object, STABLE_ROUTES)
 {
-    struct route route = open_route(_i, CONFIG(.object_size = SIZE, .initial_objects = MANY));
+    struct route route =
+        open_route(stable_route(_i), CONFIG(.object_size = SIZE, .initial_objects = MANY));
     void **objects = route_take(route, MANY);
     for (size_t i = 0; i < MANY; i++)
         memset(objects[i], 0xc3, SIZE);
     /* Objects leave in every way: released, retired, timed and cleared. */
     route_give(route, objects, MANY / 4);
-    if (kind_of_route(_i) == ENTITY) {
+    if (kind_of_route(stable_route(_i)) != PLAIN) {
         lfpool_handle *handles = handles_of(route.pool, objects + MANY / 4, MANY / 2);
         for (size_t i = 0; i < MANY / 2; i += 2) {
             REQUIRE_EQ(lfpool_retire(route.pool, handles[i]), LFPOOL_OK);
@@ -101,7 +102,9 @@ TEST_EACH(one_growth_at_most_doubles_the_total, ROUTES)
             REQUIRE_EQ(after.growths - before.growths, after.total != before.total);
         before = after;
     }
-    REQUIRE(before.growths > 0 && before.growths < MANY / 10);
+    REQUIRE(before.growths < MANY / 10);
+    /* A packed pool grows by blocks, and a buffer is one. */
+    REQUIRE(before.growths > 0 || (is_packed(route.pool) && _i / 2 >= UNBUFFERED_VARIANTS));
     lfpool_destroy(route.pool);
 }
 
@@ -162,12 +165,12 @@ TEST_EACH(owns_knows_built_slots_live_or_not, VARIANTS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(owns_accepts_no_other_address_nearby, VARIANTS)
+TEST_EACH(owns_accepts_no_other_address_nearby, STABLE_VARIANTS)
 {
     static const size_t sizes[] = {1, 8, 24, 56, 100, 120};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         lfpool *pool =
-            make_pool(of_variant(_i, CONFIG(.object_size = sizes[s], .max_objects = 99)));
+            make_pool(of_variant(stable_variant(_i), CONFIG(.object_size = sizes[s], .max_objects = 99)));
         uintptr_t middle = (uintptr_t)take_one(pool);
         size_t owned = 0;
         for (uintptr_t address = middle - 32 * KIB; address < middle + 32 * KIB; address++)

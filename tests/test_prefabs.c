@@ -188,12 +188,13 @@ static void despawn_partner(void *object, void *counts)
     REQUIRE_EQ(lfpool_despawn(partners, *(void **)object), LFPOOL_OK);
 }
 
-TEST_EACH(reset_may_release_into_any_pool_while_the_set_is_destroyed, 3)
+TEST_EACH(reset_may_release_into_any_pool_while_the_set_is_destroyed, KINDS *KINDS)
 {
     struct hook_counts counts = {0};
     lfpool_config config =
         counting_misuse(CONFIG(.object_size = sizeof(void *), .reset = despawn_partner), &counts);
-    partners = make_prefabs((lfpool_config[]){of_kind(_i > 0, config), of_kind(_i > 1, config)}, 2);
+    partners = make_prefabs(
+        (lfpool_config[]){of_kind(_i % KINDS, config), of_kind(_i / KINDS, config)}, 2);
     for (size_t i = 0; i < 100; i++) {
         void **owner = lfpool_spawn(partners, i % 2);
         *owner = lfpool_spawn(partners, 1 - i % 2);
@@ -210,7 +211,7 @@ TEST(set_may_mix_the_kinds_and_routes_each_handle_to_its_pool)
     struct hook_counts counts = {0};
     static lfpool_config configs[COUNT];
     for (size_t i = 0; i < COUNT; i++)
-        configs[i] = counting_misuse(CONFIG(.object_size = 1 + i, .entities = i % 3), &counts);
+        configs[i] = counting_misuse(CONFIG(.object_size = 1 + i, KIND(i % 3)), &counts);
     lfpool_prefabs *prefabs = make_prefabs(configs, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         lfpool *pool = lfpool_prefabs_at(prefabs, i);
@@ -261,7 +262,7 @@ TEST(one_advance_finishes_a_cascade_that_runs_back_and_forth_through_the_set)
     enum { CHAIN = 200 };
     lfpool_config config = {
         .object_size = sizeof(lfpool_handle), .reset = retire_partner, .entities = true};
-    partners = make_prefabs((lfpool_config[]){config, config, config}, PREFABS);
+    partners = make_prefabs((lfpool_config[]){config, of_kind(PACKED, config), config}, PREFABS);
     lfpool_handle head = 0;
     for (size_t i = 0; i < CHAIN; i++) {
         lfpool_handle *link = lfpool_spawn(partners, i % PREFABS);
@@ -278,14 +279,15 @@ TEST(one_advance_finishes_a_cascade_that_runs_back_and_forth_through_the_set)
 static void spawn_sparks(void *object, void *sparks)
 {
     (void)object;
-    ((void **)sparks)[0] = lfpool_spawn(partners, 0);
-    ((void **)sparks)[1] = lfpool_spawn(partners, 2);
+    ((lfpool_handle *)sparks)[0] = take_handle(lfpool_prefabs_at(partners, 0));
+    ((lfpool_handle *)sparks)[1] = take_handle(lfpool_prefabs_at(partners, 2));
 }
 
-TEST(what_a_hook_spawns_anywhere_in_the_set_joins_iteration_and_lives_its_full_time)
+TEST_EACH(what_a_hook_spawns_anywhere_in_the_set_joins_iteration_and_lives_its_full_time,
+          ENTITY_KINDS)
 {
-    void *sparks[2];
-    lfpool_config spark = {.object_size = 8, .lifetime = 5};
+    lfpool_handle sparks[2];
+    lfpool_config spark = {.object_size = 8, .lifetime = 5, KIND(ENTITY + _i)};
     lfpool_config bomb = {
         .object_size = 8, .lifetime = 9, .expire = spawn_sparks, .context = sparks};
     partners = make_prefabs((lfpool_config[]){spark, bomb, spark}, PREFABS);
@@ -293,8 +295,8 @@ TEST(what_a_hook_spawns_anywhere_in_the_set_joins_iteration_and_lives_its_full_t
     REQUIRE_EQ(lfpool_prefabs_advance(partners, 9), 1);
     for (size_t i = 0; i < COUNT_OF(sparks); i++) {
         lfpool *pool = lfpool_prefabs_at(partners, 2 * i);
-        require_iterated(pool, 1, &sparks[i], 1);
-        REQUIRE_EQ(lfpool_time_left(pool, lfpool_handle_of(pool, sparks[i])), 5);
+        require_iterated(pool, 1, (void *[]){lfpool_resolve(pool, sparks[i])}, 1);
+        REQUIRE_EQ(lfpool_time_left(pool, sparks[i]), 5);
     }
     REQUIRE_EQ(lfpool_prefabs_destroy(partners), 2);
 }

@@ -65,8 +65,10 @@ static void work_round_a_stall(int variant, lfpool_config config, size_t hooks)
 
 TEST_EACH(stuck_call_holds_up_no_thread_and_claims_one_object, VARIANTS)
 {
-    work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 1);
-    work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 5);
+    if (_i % KINDS != PACKED) {
+        work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 1);
+        work_round_a_stall(_i, CONFIG(.construct = stall_in_construct), 5);
+    }
     work_round_a_stall(_i, CONFIG(.activate = stall_in_hook), 1);
     if (_i % KINDS == PLAIN)
         work_round_a_stall(_i, CONFIG(.reset = stall_in_hook), 1);
@@ -118,7 +120,7 @@ static void play_level(void *context)
         REQUIRE_EQ(route_release(route, &route), LFPOOL_FOREIGN);
         REQUIRE_EQ(route_release_n(route, held, BUDGET / 4), LFPOOL_OK);
         route_recycle(route, held + BUDGET / 4, BUDGET / 4);
-        if (loaded_kind == ENTITY)
+        if (loaded_kind != PLAIN)
             time_and_retire(pool);
         size_t gone = lfpool_advance(pool, BUDGET / 4);
         REQUIRE_EQ(stats_of(pool).in_use, BUDGET / 2 - gone);
@@ -239,7 +241,7 @@ static void fail_to_grow(size_t index, void *pool)
 
 TEST_EACH(failed_growth_costs_no_capacity, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.object_size = 4096, .max_objects = BUDGET, .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.object_size = 4096, .max_objects = BUDGET, KIND(_i)));
     run_threads(1, fail_to_grow, pool);
     require_live(pool, 1, take(pool, BUDGET), BUDGET);
     lfpool_destroy(pool);

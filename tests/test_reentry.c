@@ -42,19 +42,20 @@ static void require_sound(size_t in_use)
     lfpool_destroy(detour);
 }
 
-TEST_EACH(construct_may_release_into_its_pool_by_way_of_another, VARIANTS)
+TEST_EACH(construct_may_release_into_its_pool_by_way_of_another, STABLE_VARIANTS)
 {
     detour = make_pool(CONFIG(.object_size = 8, .reset = release_hostage));
-    home = make_pool(of_variant(_i, CONFIG(.object_size = 8, .construct = construct_by_detour)));
+    home = make_pool(
+        of_variant(stable_variant(_i), CONFIG(.object_size = 8, .construct = construct_by_detour)));
     hostage = take(home, 10)[0];
     take_one(home);
     require_sound(10);
 }
 
-TEST_EACH(destruct_may_release_into_its_pool_by_way_of_another, KINDS)
+TEST_EACH(destruct_may_release_into_its_pool_by_way_of_another, STABLE_KINDS)
 {
     detour = make_pool(CONFIG(.object_size = 8, .reset = release_hostage));
-    home = make_pool(CONFIG(.object_size = 8, .destruct = take_detour, .entities = _i));
+    home = make_pool(CONFIG(.object_size = 8, .destruct = take_detour, KIND(_i)));
     void **objects = take(home, 20000);
     size_t kept = thin_out(home, objects, 20000, 5000);
     hostage = objects[0];
@@ -146,10 +147,10 @@ static void reserve_many(size_t index, void *pool)
     REQUIRE_EQ(lfpool_reserve(pool, 50000), LFPOOL_OK);
 }
 
-TEST_EACH(racing_reserves_share_the_work, KINDS)
+TEST_EACH(racing_reserves_share_the_work, STABLE_KINDS)
 {
     lfpool *pool = make_pool(CONFIG(.object_size = 8, .initial_objects = LFPOOL_NONE,
-                                    .construct = meet_in_first_construct, .entities = _i));
+                                    .construct = meet_in_first_construct, KIND(_i)));
     /* The first step of each is under way before either has built a slot. */
     run_threads(2, reserve_many, pool);
     REQUIRE(stats_of(pool).total >= 50000 && stats_of(pool).total <= 50000 + 1024);
@@ -195,31 +196,39 @@ static void require_refusal(void)
     REQUIRE(!lfpool_acquire(home));
 }
 
-static void acquire_on_a_fiber(void *object, void *context)
+/* Two stacks, so that the hook's may be the higher or the lower. */
+static char stacks[2][64 * KIB];
+static int stack_of_clear;
+
+static void run_on_stack(int stack, void (*body)(void))
+{
+    ucontext_t caller, callee;
+    getcontext(&callee);
+    callee.uc_stack = (stack_t){.ss_sp = stacks[stack], .ss_size = sizeof stacks[0]};
+    callee.uc_link = &caller;
+    makecontext(&callee, body, 0);
+    swapcontext(&caller, &callee);
+}
+
+static void acquire_on_the_other_stack(void *object, void *context)
 {
     (void)object;
     (void)context;
-    start_fiber(require_refusal);
+    run_on_stack(!stack_of_clear, require_refusal);
 }
 
-static void acquire_far_down_the_stack(void *object, void *context)
+static void clear_home(void)
 {
-    volatile char frame[300 * KIB];
-    (void)object;
-    (void)context;
-    frame[0] = 0;
-    require_refusal();
-    REQUIRE(frame[0] == 0);
+    REQUIRE_EQ(lfpool_clear(home), 100);
 }
 
-/* As a script does. The pool must not take that hook for one that has escaped. */
 TEST_EACH(clear_refuses_a_hooks_acquire_from_any_stack, (2 * KINDS))
 {
-    home = make_pool(CONFIG(.object_size = 8,
-                            .reset = _i / KINDS ? acquire_on_a_fiber : acquire_far_down_the_stack,
-                            .entities = _i % KINDS));
+    home =
+        make_pool(CONFIG(.object_size = 8, .reset = acquire_on_the_other_stack, KIND(_i % KINDS)));
     take(home, 100);
-    REQUIRE_EQ(lfpool_clear(home), 100);
+    stack_of_clear = _i / KINDS;
+    run_on_stack(stack_of_clear, clear_home);
     REQUIRE_EQ(stats_of(home).failed_acquires, 100);
     REQUIRE_EQ(lfpool_destroy(home), 0);
 }

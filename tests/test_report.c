@@ -62,7 +62,7 @@ static void ignore_misuse(lfpool_result why, const void *object, void *context)
 static lfpool *make_used_pool(enum kind kind, const char *name)
 {
     lfpool *pool = make_pool(CONFIG(.name = name, .object_size = 16, .max_objects = 777,
-                                    .on_misuse = ignore_misuse, .entities = kind));
+                                    .on_misuse = ignore_misuse, KIND(kind)));
     void **objects = take(pool, 777);
     for (int i = 0; i < 23; i++)
         REQUIRE(!lfpool_acquire(pool));
@@ -168,11 +168,12 @@ TEST_EACH(writer_returns_false_when_writing_fails, 2)
 
 TEST_EACH(leak_report_names_the_pool_and_each_live_object, KINDS)
 {
-    lfpool *pool = make_pool(CONFIG(.name = "bullets", .object_size = 3, .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.name = "bullets", .object_size = 3, KIND(_i)));
     ck_assert_str_eq(report_of(LEAKS, &pool, 1), "");
     /* In an entity pool, the last of these has not joined iteration yet. */
     void **objects = take(pool, 6);
-    recycle(pool, objects + 5, 1);
+    give(pool, objects + 5, 1);
+    advance_keeping(pool, 0, objects, 5);
     objects[5] = take_one(pool);
     give(pool, objects, 2);
     memset(objects[5], 0xab, 3);

@@ -13,7 +13,7 @@ TEST(two_thousand_pools_work_at_once_in_4_gib)
     static void **objects[POOLS];
     for (size_t i = 0; i < POOLS; i++) {
         pools[i] = make_pool(
-            counting_misuse(CONFIG(.object_size = 8 + i % 200, .entities = i % KINDS), &counts));
+            counting_misuse(CONFIG(.object_size = 8 + i % 200, KIND(i % KINDS)), &counts));
         objects[i] = take(pools[i], EACH);
     }
     for (size_t i = 0; i < POOLS; i++) {
@@ -30,18 +30,17 @@ TEST(two_thousand_pools_work_at_once_in_4_gib)
 TEST_EACH(initial_objects_are_resident_after_create, KINDS)
 {
     size_t before = resident_bytes();
-    lfpool *pool =
-        make_pool(CONFIG(.object_size = 64 * KIB, .initial_objects = 256, .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.object_size = 64 * KIB, .initial_objects = 256, KIND(_i)));
     /* The kernel's count may lag a little. */
     ck_assert_uint_ge(resident_bytes(), before + 15 * MIB);
     lfpool_destroy(pool);
 }
 
-TEST_EACH(stats_bytes_are_close_to_what_is_resident, 2)
+TEST_EACH(stats_bytes_are_close_to_what_is_resident, KINDS)
 {
     enum { COUNT = 500000 };
     size_t before = resident_bytes();
-    lfpool *pool = make_pool(CONFIG(.object_size = 24, .lifetime = (uint64_t)_i));
+    lfpool *pool = make_pool(CONFIG(.object_size = 24, .lifetime = (uint64_t)_i, KIND(_i)));
     for (size_t i = 0; i < COUNT; i++)
         take_one(pool);
     REQUIRE_EQ(lfpool_clear(pool), COUNT);
@@ -55,7 +54,7 @@ TEST_EACH(destroy_gives_back_all_address_space, KINDS)
 {
     size_t settled = 0;
     for (int round = 0; round < 4; round++) {
-        lfpool *pool = make_pool(CONFIG(.object_size = 64, .lifetime = (uint64_t)_i));
+        lfpool *pool = make_pool(CONFIG(.object_size = 64, .lifetime = (uint64_t)_i, KIND(_i)));
         for (int i = 0; i < 300; i++)
             REQUIRE(route_acquire(route_to(pool, true)));
         lfpool_destroy(pool);
@@ -88,15 +87,16 @@ TEST_EACH(large_pool_still_checks_each_release, FIRST_CAPPED_ROUTE)
     REQUIRE_EQ(lfpool_destroy(route.pool), 0);
 }
 
-TEST(large_pool_has_handles_and_timers)
+TEST_EACH(large_pool_has_handles_and_timers, ENTITY_KINDS)
 {
-    lfpool *pool = make_entities(GROWING, bulky);
+    lfpool *pool = make_entities(_i * STORAGES, bulky);
     void **objects = take(pool, COUNT);
     lfpool_handle *handles = handles_of(pool, objects, COUNT);
     for (size_t i = 0; i < COUNT; i++)
         REQUIRE_EQ(lfpool_release_after(pool, handles[i], COUNT - i), LFPOOL_OK);
     for (size_t left = COUNT; left > 0; left--) {
-        REQUIRE(lfpool_resolve(pool, handles[left - 1]) == objects[left - 1]);
+        void *object = lfpool_resolve(pool, handles[left - 1]);
+        REQUIRE(is_packed(pool) ? object != NULL : object == objects[left - 1]);
         REQUIRE_EQ(lfpool_advance(pool, 1), 1);
         REQUIRE(!lfpool_resolve(pool, handles[left - 1]));
     }
@@ -138,8 +138,7 @@ TEST(despawn_finds_a_large_pool)
 
 TEST_WITH(object_may_be_1_gib, KINDS, "large")
 {
-    lfpool *pool =
-        make_pool(CONFIG(.object_size = GIB, .initial_objects = LFPOOL_NONE, .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.object_size = GIB, .initial_objects = LFPOOL_NONE, KIND(_i)));
     char *object = take_one(pool);
     REQUIRE(object[0] == 0 && object[GIB - 1] == 0);
     memset(object, 1, GIB);
@@ -152,7 +151,7 @@ TEST_WITH(object_may_be_1_gib, KINDS, "large")
 TEST_WITH(default_pool_grows_to_100_million_objects, KINDS, "large")
 {
     const uint64_t count = 100000000;
-    lfpool *pool = make_pool(CONFIG(.object_size = sizeof(uint64_t), .entities = _i));
+    lfpool *pool = make_pool(CONFIG(.object_size = sizeof(uint64_t), KIND(_i)));
     uint64_t *last = NULL;
     for (uint64_t i = 1; i <= count; i++) {
         last = take_one(pool);

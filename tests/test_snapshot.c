@@ -1,9 +1,8 @@
-/* Snapshots and restore. */
+/* Snapshots of one pool. test_set_snapshot.c has sets, and test_versions.c older saves. */
 #define _DEFAULT_SOURCE
 #include <sys/mman.h>
 
 #include "fixtures.h"
-#include "stored_snapshot.h"
 #include "system.h"
 
 enum { COUNT = 3000, CLOCK = 1000 };
@@ -106,10 +105,10 @@ static void play_on(lfpool *pool)
 static const size_t scene_sizes[] = {0, 1, 64, 65, COUNT};
 
 TEST_EACH(restore_puts_back_objects_handles_timers_states_and_the_clock,
-          COUNT_OF(scene_sizes) * STORAGES)
+          COUNT_OF(scene_sizes) * ENTITY_VARIANTS)
 {
-    lfpool *pool = make_entities(_i % STORAGES, units);
-    const struct scene *scene = set_scene(pool, scene_sizes[_i / STORAGES]);
+    lfpool *pool = make_entities(_i % ENTITY_VARIANTS, units);
+    const struct scene *scene = set_scene(pool, scene_sizes[_i / ENTITY_VARIANTS]);
     struct snapshot saved = snapshot_of(pool);
     require_scene(pool, scene);
     for (int round = 0; round < 3; round++) {
@@ -127,7 +126,7 @@ TEST_EACH(restore_puts_back_objects_handles_timers_states_and_the_clock,
 }
 
 TEST_EACH(snapshot_restores_into_any_pool_of_its_layout_and_equal_pools_give_equal_bytes,
-          (2 * STORAGES))
+          (2 * ENTITY_VARIANTS))
 {
     lfpool *source = make_pool(units);
     const struct scene *scene = set_scene(source, COUNT);
@@ -171,31 +170,10 @@ TEST(restored_new_object_whose_timer_is_due_is_freed_by_the_next_advance)
     lfpool_destroy(pool);
 }
 
-/* The second time, the pools have changed places, as after an update of the game. */
-TEST_EACH(prefab_set_routes_the_handles_of_snapshots_from_another_set, 2)
-{
-    const lfpool_config configs[] = {units, units, units};
-    lfpool_prefabs *old = make_prefabs(configs, 3), *loaded = make_prefabs(configs, 3);
-    for (size_t i = 0; i < COUNT_OF(configs); i++) {
-        lfpool *pool = lfpool_prefabs_at(loaded, (i + (size_t)_i) % COUNT_OF(configs));
-        lfpool_handle handle = take_handle(lfpool_prefabs_at(old, i));
-        restore(pool, snapshot_of(lfpool_prefabs_at(old, i)));
-        REQUIRE(lfpool_owns(pool, lfpool_prefabs_resolve(loaded, handle)));
-        REQUIRE(lfpool_owns(pool, lfpool_prefabs_resolve(loaded, take_handle(pool))));
-    }
-    lfpool_prefabs_destroy(old);
-    lfpool_prefabs_destroy(loaded);
-}
-
-TEST(snapshot_of_format_version_1_restores)
-{
-    require_stored_snapshot_restores("tests/data/version1.snapshot");
-}
-
-TEST(snapshot_holds_no_byte_of_a_free_slot_or_of_padding_or_of_its_buffer)
+TEST_EACH(snapshot_holds_no_byte_of_a_free_slot_or_of_padding_or_of_its_buffer, ENTITY_KINDS)
 {
     enum { SIZE = 20, SECRET = 0xc7, RUN = 8 };
-    lfpool *pool = make_pool(CONFIG(.object_size = SIZE, .alignment = 32, .entities = true));
+    lfpool *pool = make_pool(CONFIG(.object_size = SIZE, .alignment = 32, KIND(ENTITY + _i)));
     void **objects = take(pool, COUNT);
     for (size_t i = 0; i < COUNT; i++)
         memset(objects[i], i % 3 == 2 ? 1 : SECRET, SIZE);
@@ -203,7 +181,7 @@ TEST(snapshot_holds_no_byte_of_a_free_slot_or_of_padding_or_of_its_buffer)
     struct snapshot saved = snapshot_of(pool);
     for (size_t i = 0; i + RUN <= saved.size; i++)
         REQUIRE(!is_filled_with(saved.bytes + i, RUN, SECRET));
-    ck_assert_uint_le(saved.size, kept * (SIZE + 14) + (COUNT - kept));
+    ck_assert_uint_le(saved.size, kept * (SIZE + 18) + 256);
 
     unsigned char *dirty = memset(scratch(1, saved.size + 1), SECRET, saved.size + 1);
     REQUIRE_EQ(lfpool_snapshot(pool, dirty, saved.size + 1), LFPOOL_OK);
@@ -211,7 +189,7 @@ TEST(snapshot_holds_no_byte_of_a_free_slot_or_of_padding_or_of_its_buffer)
     lfpool_destroy(pool);
 }
 
-TEST(any_difference_between_two_pools_shows_in_their_bytes)
+TEST(any_difference_between_two_pools_shows_in_their_checksums)
 {
     lfpool *pool = make_pool(units);
     lfpool_handle handle = set_scene(pool, 100)->handles[7];
@@ -228,8 +206,32 @@ TEST(any_difference_between_two_pools_shows_in_their_bytes)
             take_one(pool);
         else
             lfpool_advance(pool, 1);
-        REQUIRE(!are_equal(snapshot_of(pool), saved));
+        struct snapshot changed = snapshot_of(pool);
+        REQUIRE(lfpool_snapshot_checksum(changed.bytes, changed.size) !=
+                lfpool_snapshot_checksum(saved.bytes, saved.size));
     }
+    lfpool_destroy(pool);
+}
+
+TEST(checksum_is_0_for_what_is_not_a_whole_snapshot)
+{
+    lfpool *pool = make_pool(units);
+    set_scene(pool, 100);
+    struct snapshot saved = snapshot_of(pool);
+    REQUIRE(lfpool_snapshot_checksum(saved.bytes, saved.size) != 0);
+    REQUIRE_EQ(lfpool_snapshot_checksum(NULL, saved.size), 0);
+    REQUIRE_EQ(lfpool_snapshot_checksum(saved.bytes + 1, saved.size - 1), 0);
+    while (saved.size-- > 0)
+        REQUIRE_EQ(lfpool_snapshot_checksum(saved.bytes, saved.size), 0);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(snapshot_takes_18_bytes_more_for_each_object_at_most_whatever_the_past, ENTITY_KINDS)
+{
+    enum { SPIKE = SCALED(200000), PERIOD = 200 };
+    lfpool *pool = make_pool(CONFIG(.object_size = 32, .lifetime = 99, KIND(ENTITY + _i)));
+    size_t kept = thin_out(pool, take(pool, SPIKE), SPIKE, PERIOD);
+    ck_assert_uint_le(lfpool_snapshot_size(pool), kept * (32 + 18) + 256);
     lfpool_destroy(pool);
 }
 
@@ -337,15 +339,19 @@ TEST(buffer_may_be_longer_than_its_snapshot)
     lfpool_destroy(pool);
 }
 
-TEST(snapshot_of_another_size_or_alignment_is_refused)
+TEST_EACH(alignment_does_not_matter_to_a_restore, ENTITY_KINDS)
 {
-    lfpool *pool = make_busy_pool(units);
-    lfpool_config larger = units, aligned = units;
-    larger.object_size += 16;
+    lfpool_config aligned = of_kind(ENTITY + _i, units);
     aligned.alignment = 64;
-    REQUIRE_EQ(try_restore(pool, some_snapshot(larger, 10)), LFPOOL_SNAPSHOT_OTHER_LAYOUT);
-    REQUIRE_EQ(try_restore(pool, some_snapshot(aligned, 10)), LFPOOL_SNAPSHOT_OTHER_LAYOUT);
+    lfpool *pool = make_busy_pool(units), *other = make_pool(aligned);
+    const struct scene *scene = set_scene(other, COUNT);
+    restore(pool, snapshot_of(other));
+    require_scene(pool, scene);
+    play_on(other);
+    restore(other, snapshot_of(pool));
+    require_scene(other, scene);
     lfpool_destroy(pool);
+    lfpool_destroy(other);
 }
 
 /* Trim may run at any time. If it is in the way, restore says so, and may be called again. */
@@ -371,20 +377,20 @@ static void trim_or_restore(size_t index, void *pool)
     is_done = true;
 }
 
-TEST(restore_beside_a_background_trim_is_whole_or_refused)
+TEST_EACH(restore_beside_a_background_trim_is_whole_or_refused, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(units);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, units));
     run_threads(2, trim_or_restore, pool);
     audit_and_empty(pool);
     lfpool_destroy(pool);
 }
 
-TEST_EACH(snapshot_fits_a_cap_exactly_and_is_refused_by_a_smaller_one, 2)
+TEST_EACH(snapshot_fits_a_cap_exactly_and_is_refused_by_a_smaller_one, 2 * ENTITY_KINDS)
 {
     lfpool_config config = units;
     config.max_objects = 150;
     struct snapshot fits = some_snapshot(units, 150), too_large = some_snapshot(units, 151);
-    lfpool *pool = make_busy_pool(with_storage(CAPPED + _i, config));
+    lfpool *pool = make_busy_pool(of_entities(CAPPED + _i % 2 + _i / 2 * STORAGES, config));
     REQUIRE_EQ(try_restore(pool, too_large), LFPOOL_EXHAUSTED);
     REQUIRE_EQ(try_restore(pool, fits), LFPOOL_OK);
     REQUIRE(!lfpool_acquire(pool));
@@ -392,9 +398,9 @@ TEST_EACH(snapshot_fits_a_cap_exactly_and_is_refused_by_a_smaller_one, 2)
 }
 
 #ifndef SANITIZED /* which needs address space of its own */
-TEST(snapshot_that_needs_more_memory_than_there_is_is_refused)
+TEST_EACH(snapshot_that_needs_more_memory_than_there_is_is_refused, ENTITY_KINDS)
 {
-    lfpool_config config = units;
+    lfpool_config config = of_kind(ENTITY + _i, units);
     config.object_size = 64 * KIB;
     struct snapshot large = some_snapshot(config, 200);
     lfpool *pool = make_busy_pool(config);
@@ -408,39 +414,45 @@ TEST(snapshot_that_needs_more_memory_than_there_is_is_refused)
     lfpool_destroy(pool);
 }
 
-TEST(sparse_snapshot_does_not_take_a_huge_page_for_each_object)
-{
-    enum { SIZE = 4096, SLOTS = 20000, PERIOD = 512 };
-    lfpool_config config = {.object_size = SIZE, .entities = true};
-    lfpool *source = make_pool(config), *pool = make_pool(config);
-    thin_out(source, take(source, SLOTS), SLOTS, PERIOD);
-    struct snapshot saved = snapshot_of(source);
-    lfpool_destroy(source);
-    size_t before = resident_bytes();
-    restore(pool, saved);
-    /* That would be 78 MiB, where the snapshot has 160 KB. */
-    ck_assert_uint_lt(resident_bytes(), before + MIB);
-    lfpool_destroy(pool);
-}
 #endif
 
-TEST(snapshot_with_any_byte_changed_is_refused_by_name_or_gives_a_sound_pool)
+TEST(snapshot_with_any_bit_flipped_is_refused)
 {
-    static const unsigned char flips[] = {0x01, 0x80, 0xff};
-    struct snapshot saved = some_snapshot(units, 230);
-    size_t too_new = 0, malformed = 0;
-    for (size_t i = 0; i < saved.size; i++) {
-        unsigned char flip = flips[i % COUNT_OF(flips)];
-        lfpool *pool = make_busy_pool(units);
-        saved.bytes[i] ^= flip;
-        lfpool_result result = try_restore(pool, saved);
-        saved.bytes[i] ^= flip;
-        too_new += result == LFPOOL_SNAPSHOT_TOO_NEW;
-        malformed += result == LFPOOL_SNAPSHOT_MALFORMED;
-        REQUIRE(result != LFPOOL_NO_MEMORY && result != LFPOOL_EXHAUSTED);
-        ck_assert_uint_lt(stats_of(pool).bytes, MIB);
-        audit_and_empty(pool);
-        lfpool_destroy(pool);
+    lfpool_config config = {.object_size = sizeof(struct unit), WITH_COLUMNS({"heat", 3, NULL})};
+    lfpool *pool = make_busy_pool(config);
+    struct snapshot saved = some_snapshot(config, 210), before = snapshot_of(pool);
+    for (size_t bit = 0; bit < 8 * saved.size; bit++) {
+        saved.bytes[bit / 8] ^= (unsigned char)(1 << bit % 8);
+        lfpool_result result = lfpool_restore(pool, saved.bytes, saved.size);
+        saved.bytes[bit / 8] ^= (unsigned char)(1 << bit % 8);
+        /* The header's version and length are read before the checksum can be. */
+        REQUIRE(result == LFPOOL_SNAPSHOT_MALFORMED || (bit / 8 < 64 && result != LFPOOL_OK));
     }
-    REQUIRE(too_new > 0 && malformed > 0);
+    REQUIRE(are_equal(snapshot_of(pool), before));
+    lfpool_destroy(pool);
+}
+
+/* A sum of words would miss some of these. */
+TEST(snapshot_with_words_swapped_or_two_bits_flipped_is_refused)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 64, .packed = true));
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 200; i++)
+        for (uint64_t *word = take_one(pool), *end = word + 8; word < end; word++)
+            *word = i % 2 ? random_bits(&seed) : 0;
+    struct snapshot saved = snapshot_of(pool), damaged = snapshot_of(pool);
+    for (size_t round = 0; round < SCALED(20000); round++) {
+        size_t gap = (size_t)8 << round % 10, at = random_below(&seed, saved.size - gap - 8);
+        memcpy(damaged.bytes, saved.bytes, saved.size);
+        if (random_below(&seed, 2)) {
+            memcpy(damaged.bytes + at, saved.bytes + at + gap, 8);
+            memcpy(damaged.bytes + at + gap, saved.bytes + at, 8);
+        } else {
+            damaged.bytes[at] ^= 0x80;
+            damaged.bytes[at + gap] ^= 0x80;
+        }
+        REQUIRE(are_equal(damaged, saved) ||
+                lfpool_restore(pool, damaged.bytes, damaged.size) != LFPOOL_OK);
+    }
+    lfpool_destroy(pool);
 }

@@ -20,7 +20,7 @@ TEST_EACH(releases_by_advance_and_clear_are_counted, ROUTES)
     void **objects = route_take(route, 100);
     route_give(route, objects, 50);
     lfpool_stats stats = stats_of(route.pool);
-    uint64_t waiting = kind_of_route(_i) == ENTITY ? 50 : 0;
+    uint64_t waiting = kind_of_route(_i) != PLAIN ? 50 : 0;
     REQUIRE(stats.in_use == 50 + waiting && stats.retired == waiting);
     REQUIRE_EQ(stats.releases, 50 - waiting);
     lfpool_advance(route.pool, 0);
@@ -74,7 +74,7 @@ TEST(few_objects_that_keep_passing_between_caches_keep_the_pool_small)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(advance_does_not_raise_the_peak, STORAGES)
+TEST_EACH(advance_does_not_raise_the_peak, ENTITY_VARIANTS)
 {
     lfpool *pool = make_entities(_i, basic);
     REQUIRE_EQ(lfpool_retire(pool, take_handle(pool)), LFPOOL_OK);
@@ -184,7 +184,8 @@ static void work_through_every_phase(lfpool *pool)
  * while they were read, and one call in flight. */
 static void require_sums_near_the_truth(const lfpool *pool)
 {
-    lfp_counts before = lfp_sum_counts(pool), sum = lfp_sum_counts(pool), after = lfp_sum_counts(pool);
+    lfp_counts before = lfp_sum_counts(pool), sum = lfp_sum_counts(pool),
+               after = lfp_sum_counts(pool);
     int64_t error = llabs((int64_t)(after.acquires - before.acquires)) + 2 * (int64_t)HELD;
     REQUIRE(llabs((int64_t)(sum.acquires - sum.releases)) <= HELD + error);
     REQUIRE(sum.retired <= (uint64_t)error);

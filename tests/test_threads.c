@@ -132,7 +132,7 @@ TEST_EACH(clear_trim_and_destroy_may_overlap_thread_exit, COUNT_OF(sync_points))
     for (int round = 0; round < SCALED(15); round++) {
         struct hook_counts counts = {0};
         lfpool *pool =
-            make_pool(counting_hooks(CONFIG(.object_size = 8, .entities = round % KINDS), &counts));
+            make_pool(counting_hooks(CONFIG(.object_size = 8, KIND(round % KINDS)), &counts));
         struct crew *crew = crew_start(3, cycle_batch, pool);
         crew_dismiss(crew);
         sync_points[_i](pool);
@@ -169,7 +169,7 @@ static void work_and_bequeath(size_t index, void *pool)
     REQUIRE_EQ(lfpool_release(pool, bequest), LFPOOL_OK);
     bequest = take_one(pool);
     cycle(pool, 100);
-    lfpool_advance(pool, 0);
+    advance_keeping(pool, 0, &bequest, 1);
 }
 
 static void run_short_threads(lfpool *pool, size_t count)

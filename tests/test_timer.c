@@ -38,7 +38,7 @@ TEST_EACH(timer_of_any_length_is_due_on_its_exact_tick, COUNT_OF(start_times))
     }
 }
 
-TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, STORAGES)
+TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, ENTITY_VARIANTS)
 {
     enum { COUNT = 2000 };
     static uint64_t deadlines[COUNT];
@@ -60,9 +60,9 @@ TEST_EACH(timers_of_mixed_lengths_are_due_whatever_the_steps, STORAGES)
     lfpool_destroy(pool);
 }
 
-TEST(one_huge_jump_releases_all_that_it_passes)
+TEST_EACH(one_huge_jump_releases_all_that_it_passes, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(basic);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, basic));
     for (unsigned bit = 0; bit < 64; bit++)
         take_timed(pool, UINT64_C(1) << bit);
     REQUIRE_EQ(lfpool_advance(pool, INT64_MAX), 63);
@@ -70,9 +70,9 @@ TEST(one_huge_jump_releases_all_that_it_passes)
     lfpool_destroy(pool);
 }
 
-TEST(deadlines_and_the_clock_saturate)
+TEST_EACH(deadlines_and_the_clock_saturate, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(basic);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, basic));
     lfpool_advance(pool, 1000);
     /* The last deadline is the tick before LFPOOL_NEVER. */
     require_due_in(pool, take_timed(pool, LFPOOL_NEVER - 1), LFPOOL_NEVER - 1 - 1000);
@@ -81,7 +81,7 @@ TEST(deadlines_and_the_clock_saturate)
     REQUIRE_EQ(lfpool_advance(pool, 0), 1);
     lfpool_destroy(pool);
 
-    pool = make_pool(basic);
+    pool = make_pool(of_kind(ENTITY + _i, basic));
     lfpool_advance(pool, 1000);
     take_timed(pool, 1 << 20);
     take_timed(pool, UINT64_MAX - 10);
@@ -134,9 +134,9 @@ TEST(timer_never_touches_an_occupant_without_one)
     REQUIRE_EQ(lfpool_destroy(pool), 1);
 }
 
-TEST(paused_game_frees_only_retired_objects_and_zero_tick_timers)
+TEST_EACH(paused_game_frees_only_retired_objects_and_zero_tick_timers, ENTITY_KINDS)
 {
-    lfpool *pool = make_pool(basic);
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, basic));
     lfpool_handle waiting = take_timed(pool, 1), immediate = take_timed(pool, 0);
     REQUIRE_EQ(lfpool_retire(pool, take_timed(pool, 0)), LFPOOL_OK);
     REQUIRE(lfpool_resolve(pool, immediate));
@@ -147,10 +147,9 @@ TEST(paused_game_frees_only_retired_objects_and_zero_tick_timers)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(lifetime_times_every_acquire_and_can_be_replaced, ROUTES_OF_A_KIND)
+TEST_EACH(lifetime_times_every_acquire_and_can_be_replaced, ENTITY_ROUTES)
 {
-    struct route route =
-        open_route_of(ENTITY, _i, CONFIG(.object_size = 16, .lifetime = BULLET_LIFE));
+    struct route route = open_entity_route(_i, CONFIG(.object_size = 16, .lifetime = BULLET_LIFE));
     void *objects[40];
     route_take(route, 2000);
     REQUIRE_EQ(lfpool_advance(route.pool, 1), 0);
@@ -208,9 +207,10 @@ static void shorten_life(void *object, void *context)
     REQUIRE_EQ(lfpool_release_after(own, lfpool_handle_of(own, object), 3), LFPOOL_OK);
 }
 
-TEST(timer_set_in_activate_replaces_the_lifetime)
+TEST_EACH(timer_set_in_activate_replaces_the_lifetime, ENTITY_KINDS)
 {
-    own = make_pool(CONFIG(.object_size = 16, .lifetime = BULLET_LIFE, .activate = shorten_life));
+    own = make_pool(CONFIG(.object_size = 16, .lifetime = BULLET_LIFE, .activate = shorten_life,
+                           KIND(ENTITY + _i)));
     require_due_in(own, take_handle(own), 3);
     lfpool_destroy(own);
 }
@@ -240,15 +240,14 @@ static lfpool_handle lay_fuse(lfpool_handle next, uint64_t ticks)
     return lfpool_handle_of(own, fuse);
 }
 
-static void open_fuses(void)
+static void open_fuses(int kind)
 {
-    own = make_pool(
-        CONFIG(.object_size = sizeof(struct fuse), .reset = light_next, .entities = true));
+    own = make_pool(CONFIG(.object_size = sizeof(struct fuse), .reset = light_next, KIND(kind)));
 }
 
-TEST(timer_that_a_hook_sets_is_due_in_a_later_advance)
+TEST_EACH(timer_that_a_hook_sets_is_due_in_a_later_advance, ENTITY_KINDS)
 {
-    open_fuses();
+    open_fuses(ENTITY + _i);
     lfpool_handle head = 0;
     for (int i = 0; i < 100; i++) {
         head = lay_fuse(head, 0);
@@ -261,15 +260,15 @@ TEST(timer_that_a_hook_sets_is_due_in_a_later_advance)
 }
 
 /* The fuse burns towards lower slots, towards higher ones, or to and fro. */
-TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 3)
+TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 3 * ENTITY_KINDS)
 {
     enum { COUNT = SCALED(50000) };
     const size_t steps[] = {1, COUNT - 1, 7919};
-    open_fuses();
+    open_fuses(ENTITY + _i / 3);
     void **fuses = take(own, COUNT);
     lfpool_handle head = 0;
     for (size_t i = 0; i < COUNT; i++) {
-        struct fuse *fuse = fuses[i * steps[_i] % COUNT];
+        struct fuse *fuse = fuses[i * steps[_i % 3] % COUNT];
         *fuse = (struct fuse){head, AT_ONCE};
         head = lfpool_handle_of(own, fuse);
     }
@@ -278,9 +277,9 @@ TEST_EACH(one_advance_finishes_a_cascade_of_any_length, 3)
     REQUIRE_EQ(lfpool_destroy(own), 0);
 }
 
-TEST(timer_set_during_advance_counts_from_the_new_time)
+TEST_EACH(timer_set_during_advance_counts_from_the_new_time, ENTITY_KINDS)
 {
-    open_fuses();
+    open_fuses(ENTITY + _i);
     lfpool_handle second = lay_fuse(0, 0);
     REQUIRE_EQ(lfpool_release_after(own, lay_fuse(second, 70), 10), LFPOOL_OK);
     REQUIRE_EQ(lfpool_advance(own, 5000), 1);
@@ -288,14 +287,15 @@ TEST(timer_set_during_advance_counts_from_the_new_time)
     lfpool_destroy(own);
 }
 
-TEST_EACH(objects_due_together_may_end_each_other_and_go_once, 2)
+TEST_EACH(objects_due_together_may_end_each_other_and_go_once, 2 * ENTITY_KINDS)
 {
     enum { COUNT = 500 };
-    open_fuses();
+    open_fuses(ENTITY + _i / 2);
     void **fuses = take(own, COUNT);
     lfpool_handle *handles = handles_of(own, fuses, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
-        *(struct fuse *)fuses[i] = (struct fuse){handles[(i * 7 + 1) % COUNT], _i ? AT_ONCE : 0};
+        *(struct fuse *)fuses[i] =
+            (struct fuse){handles[(i * 7 + 1) % COUNT], _i % 2 ? AT_ONCE : 0};
         REQUIRE_EQ(lfpool_release_after(own, handles[i], i), LFPOOL_OK);
     }
     size_t released = 0;
@@ -314,9 +314,9 @@ static void respawn(void *object, void *context)
     lfpool_acquire(own);
 }
 
-TEST(object_acquired_during_advance_lives_its_full_time)
+TEST_EACH(object_acquired_during_advance_lives_its_full_time, ENTITY_KINDS)
 {
-    own = make_pool(CONFIG(.object_size = 16, .lifetime = 5, .reset = respawn));
+    own = make_pool(CONFIG(.object_size = 16, .lifetime = 5, .reset = respawn, KIND(ENTITY + _i)));
     take(own, 2000);
     for (int generation = 0; generation < 4; generation++) {
         REQUIRE_EQ(lfpool_advance(own, 4), 0);
@@ -340,7 +340,7 @@ static void time_or_retire(size_t index, void *context)
     }
 }
 
-TEST_EACH(any_thread_may_set_a_timer_and_one_deadline_wins, STORAGES)
+TEST_EACH(any_thread_may_set_a_timer_and_one_deadline_wins, ENTITY_VARIANTS)
 {
     own = make_entities(_i, basic);
     for (int round = 0; round < SCALED(10); round++) {

@@ -25,21 +25,34 @@ static struct outcome examine(tool examiner, char *act, int kind)
     while (*end)
         end++;
     end[0] = act;
-    end[1] = kind == ENTITY ? "entities" : "plain";
+    end[1] = (char *[KINDS]){"plain", "entities", "packed"}[kind];
     return run_program(examiner.command);
 }
 
 /* Each fault is a function of the same name, which the report must point to. */
+static void require_finding(tool examiner, char *fault, int kind)
+{
+    struct outcome run = examine(examiner, fault, kind);
+    ck_assert_msg(!run.succeeded && strstr(run.output, examiner.finding) &&
+                      strstr(run.output, fault),
+                  "%s missed %s: %s", examiner.command[0], fault, run.output);
+}
+
 TEST_WITH(tool_reports_a_use_after_release_and_an_overrun_into_the_next_slot,
           (MEMORY_CHECKERS * FAULTS * KINDS), "programs")
 {
     char *const faults[FAULTS] = {"use_after_release", "use_after_expiry", "overrun"};
-    char *fault = faults[_i % FAULTS];
-    tool examiner = tools[_i / FAULTS / KINDS];
-    struct outcome run = examine(examiner, fault, _i / FAULTS % KINDS);
-    ck_assert_msg(!run.succeeded && strstr(run.output, examiner.finding) &&
-                      strstr(run.output, fault),
-                  "%s missed %s: %s", examiner.command[0], fault, run.output);
+    /* Packed objects lie side by side, so there is no red zone between them. */
+    if (_i % FAULTS < 2 || _i / FAULTS % KINDS != PACKED)
+        require_finding(tools[_i / FAULTS / KINDS], faults[_i % FAULTS], _i / FAULTS % KINDS);
+}
+
+TEST_WITH(asan_reports_a_pointer_into_a_packed_pool_from_before_a_sync_point, (2 * FAULTS),
+          "programs")
+{
+    char *const faults[FAULTS] = {"use_after_advance", "use_element_after_advance",
+                                  "use_after_restore"};
+    require_finding(tools[_i / FAULTS], faults[_i % FAULTS], PACKED);
 }
 
 TEST_WITH(tool_is_silent_on_correct_use, (TOOLS * KINDS), "programs")

@@ -1,5 +1,6 @@
 /* Every counter that can wrap is put just short of it, through the library's private headers, and
  * the pool is then worked until it has wrapped. */
+#include "../src/entity/entity_pool.h"
 #include "../src/plain/magazine_cache.h"
 #include "fixtures.h"
 
@@ -109,6 +110,47 @@ TEST_EACH(cache_works_and_can_be_robbed_when_its_counters_wrap, 3)
 
     run_threads(1, take_everything, pool);
     require_no_slot_lost(pool);
+    lfpool_destroy(pool);
+}
+
+/* A handle's generation is the salt less the epoch, and both of those wrap here. */
+static lfpool *make_old_entities(int kind, size_t cap)
+{
+    lfpool *pool = make_pool(
+        CONFIG(.object_size = OBJECT_SIZE, .max_objects = cap, KIND(kind), .keep_newest = MARGIN));
+    lfp_entities(pool)->epoch = UINT32_MAX - MARGIN;
+    lfp_entities(pool)->salt = UINT32_MAX - 2;
+    lfp_entities(pool)->round = UINT32_MAX - MARGIN;
+    return pool;
+}
+
+TEST_EACH(handles_stay_stale_and_the_cap_exact_when_the_epoch_wraps, ENTITY_KINDS)
+{
+    lfpool *pool = make_old_entities(ENTITY + _i, 1);
+    lfpool_handle handles[2 * MARGIN];
+    for (size_t life = 0; life < COUNT_OF(handles); life++) {
+        handles[life] = spawn_in(pool, 0, 1, 1)[0];
+        REQUIRE(!lfpool_acquire(pool));
+        for (size_t earlier = 0; earlier < life; earlier++)
+            REQUIRE_EQ(lfpool_retire(pool, handles[earlier]), LFPOOL_NOT_LIVE);
+        REQUIRE_EQ(lfpool_retire(pool, handles[life]), LFPOOL_OK);
+        REQUIRE_EQ(life % 2 ? lfpool_clear(pool) : lfpool_advance(pool, 1), 1);
+    }
+    REQUIRE(lfp_entities(pool)->epoch <= MARGIN && lfp_entities(pool)->round <= MARGIN);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(objects_from_both_sides_of_the_epochs_wrap_keep_their_age_in_a_snapshot, ENTITY_KINDS)
+{
+    lfpool *pool = make_old_entities(ENTITY + _i, 0);
+    lfpool_handle handles[3 * MARGIN];
+    for (size_t born = 0; born < COUNT_OF(handles); born++) {
+        handles[born] = take_handle(pool);
+        restore(pool, snapshot_of(pool));
+        lfpool_advance(pool, 1);
+        for (size_t i = 0; i <= born; i++)
+            REQUIRE_EQ(lfpool_resolve(pool, handles[i]) != NULL, born - i < MARGIN);
+    }
     lfpool_destroy(pool);
 }
 

@@ -1,5 +1,5 @@
 # The tests. One Check program holds the C suite, and tags set apart the tests that need more.
-.PHONY: test unit unit-cpp header-check unit-large unit-programs fuzz coverage
+.PHONY: test docs-check unit unit-cpp header-check unit-large unit-programs fuzz coverage
 
 UNIT := $(BUILD)/tests/unit
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/support/*.c))
@@ -14,19 +14,23 @@ $(UNIT): $(UNIT_OBJECTS) $(DEBUG_LIB)
 	    $(shell pkg-config --libs $(UNIT_MODULES)) -ldl -o $@
 
 packages.test = $(packages.unit) g++
-test: unit unit-cpp $(LIB) ## the Check suites, and the code in the docs
+test: ## the Check suites, and the code in the docs, on every core
+	+$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)) --output-sync \
+	    unit unit-cpp docs-check
+
+docs-check: $(LIB)
 	$(call step,code in the docs)
 	C11='$(C11)' CXX17='$(CXX17)' tests/docs.sh $(LIB) $(wildcard README.md docs/*.md)
 
 packages.unit := pkg-config check libjansson-dev libseccomp-dev
 unit: $(UNIT) ## the Check suite for C; CK_RUN_SUITE=tests/test_timer.c runs one file
 	$(call step,unit tests)
-	CK_EXCLUDE_TAGS='large programs' $(UNIT)
+	CK_EXCLUDE_TAGS='large slow programs' $(UNIT)
 
 packages.unit-large = $(packages.unit)
-unit-large: $(UNIT) ## 100 million objects, and one of 1 GiB: needs 3 GiB, and no sanitizer
+unit-large: $(UNIT) ## the slow tests, and the largest pools: needs 5 GiB, and no sanitizer
 	$(call step,large tests)
-	CK_INCLUDE_TAGS=large $(UNIT)
+	CK_INCLUDE_TAGS='large slow' $(UNIT)
 
 # The C++ suite. It has a program of its own, so that the C suite needs no C++ compiler.
 
@@ -109,9 +113,9 @@ $(FUZZ)/restore: tests/fuzz/restore.c tests/audit.c $(LIB_FILES)
 	    $(sanitize.address) $(filter %.c,$^) -o $@
 
 packages.fuzz = $(packages.CC.clang)
-fuzz: $(FUZZ)/restore ## libFuzzer on lfpool_restore, under ASan; FUZZ_SECONDS=600 runs longer
+fuzz: $(FUZZ)/restore ## libFuzzer on restore, of pools and sets, under ASan; FUZZ_SECONDS=600 runs longer
 	$(call step,fuzzing restore for $(FUZZ_SECONDS) s)
-	$< -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=5 -rss_limit_mb=1024 -max_len=8192 \
+	$< -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=5 -rss_limit_mb=1024 -max_len=12000 \
 	    -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ)/ $(FUZZ)/corpus tests/data
 
 # The counters are atomic because gcov derives most counts by subtraction, so a lost update could
@@ -130,7 +134,7 @@ packages.x86 := gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386
 packages.platform-check = $(packages.install) $(packages.CC.clang) $(packages.mingw) $(packages.x86) \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
     emscripten lld musl-tools qemu-user runsc wine wine64
-platform-check: ## both kinds of pool on other platforms; ON=musl,windows chooses some
+platform-check: ## every kind of pool on other platforms; ON=musl,windows chooses some
 	MAKE='$(MAKE)' BUILD='$(BUILD)' WARNINGS='$(WARNINGS)' tests/platform/run.sh '$(ON)'
 
 packages.package-check = $(packages.install) $(packages.CC.clang) $(packages.x86) g++ git \

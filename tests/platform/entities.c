@@ -1,5 +1,5 @@
 /* The entity pool's promises that rest on the processor, the word size or the OS. It runs from the
- * top of the checkout, where it finds the stored snapshot. */
+ * top of the checkout, where it finds the stored snapshots. */
 #include <string.h>
 
 #include "../stored_snapshot.h"
@@ -7,6 +7,7 @@
 
 enum { CROWD = 40000, FRAMES = 60, BIRTHS = 200 };
 
+static bool is_packed; /* every test runs both ways */
 static item *crowd[CROWD];
 static lfpool_handle handles[CROWD];
 
@@ -20,12 +21,24 @@ static void spawn_own_share(size_t worker, void *pool)
     }
 }
 
+static lfpool *create_entities(lfpool_config config)
+{
+    static const lfpool_column column = {.size = sizeof(uint64_t)};
+    config.entities = true;
+    config.packed = is_packed;
+    config.columns = is_packed ? &column : NULL;
+    config.column_count = is_packed;
+    return create_pool(config);
+}
+
 /* The workers race to grow the pool, which the crowd fills exactly if it is capped. */
 static lfpool *create_crowd(size_t cap)
 {
-    lfpool *pool = create_pool((lfpool_config){.entities = true, .max_objects = cap});
+    lfpool *pool = create_entities((lfpool_config){.max_objects = cap});
     run_threads(WORKERS, spawn_own_share, pool);
     REQUIRE_EQ(lfpool_advance(pool, 0), 0);
+    for (size_t i = 0; i < CROWD; i++)
+        REQUIRE((crowd[i] = lfpool_resolve(pool, handles[i])));
     return pool;
 }
 
@@ -128,6 +141,8 @@ static void spawn_in_own_parts(size_t worker, void *shared)
             REQUIRE(born);
             memset(born, 0, sizeof *born);
             born->value = lfpool_handle_of(g->pool, born);
+            if (is_packed)
+                *(uint64_t *)lfpool_field(g->pool, born, 0) = ~born->value;
             REQUIRE_EQ(lfpool_release_after(g->pool, born->value, 1 + born->value % 19), LFPOOL_OK);
         }
     }
@@ -146,24 +161,43 @@ static snapshot take_snapshot(lfpool *pool)
     return (snapshot){bytes, size};
 }
 
+typedef struct jobs {
+    void (*job)(void *work, size_t index);
+    void *work;
+    size_t count;
+} jobs;
+
+static void run_own_jobs(size_t worker, void *shared)
+{
+    const jobs *all = shared;
+    for (size_t i = worker; i < all->count; i += WORKERS)
+        all->job(all->work, i);
+}
+
+static void run_on_crew(void (*job)(void *, size_t), void *work, size_t count, void *crew)
+{
+    crew_run(crew, run_own_jobs, &(jobs){job, work, count});
+}
+
 static snapshot play_from(snapshot start, size_t workers)
 {
-    game g = {create_pool((lfpool_config){.entities = true}), workers};
-    REQUIRE_EQ(lfpool_restore(g.pool, start.bytes, start.size), LFPOOL_OK);
     struct crew *crew = crew_create(workers);
+    lfpool_config config = {.parallel_for = workers > 1 ? run_on_crew : NULL, .context = crew};
+    game g = {create_entities(config), workers};
+    REQUIRE_EQ(lfpool_restore(g.pool, start.bytes, start.size), LFPOOL_OK);
     for (size_t frame = 0; frame < FRAMES; frame++) {
         crew_run(crew, spawn_in_own_parts, &g);
         lfpool_advance(g.pool, 1);
     }
-    crew_finish(crew);
     snapshot end = take_snapshot(g.pool);
+    crew_finish(crew);
     REQUIRE(lfpool_destroy(g.pool) > BIRTHS);
     return end;
 }
 
 static void a_replay_ends_in_the_same_bytes_on_any_number_of_threads(void)
 {
-    lfpool *pool = create_pool((lfpool_config){.entities = true});
+    lfpool *pool = create_entities((lfpool_config){0});
     snapshot start = take_snapshot(pool);
     lfpool_destroy(pool);
     snapshot alone = play_from(start, 1), together = play_from(start, WORKERS);
@@ -173,19 +207,24 @@ static void a_replay_ends_in_the_same_bytes_on_any_number_of_threads(void)
     free(together.bytes);
 }
 
-static void the_stored_snapshot_of_version_1_restores(void)
+static void the_stored_snapshots_restore(void)
 {
-    require_stored_snapshot_restores("tests/data/version1.snapshot");
+    require_version1_restores(is_packed);
+    require_version2_restores(is_packed);
 }
 
 int main(void)
 {
-    RUN(racing_workers_fill_a_cap_exactly);
-    RUN(one_of_many_racing_retires_wins);
-    RUN(timers_set_on_many_threads_expire_on_their_tick);
-    RUN(parallel_parts_give_each_live_object_once_and_no_new_one);
-    RUN(handles_stay_stale_after_a_trim_and_regrowth);
-    RUN(a_replay_ends_in_the_same_bytes_on_any_number_of_threads);
-    RUN(the_stored_snapshot_of_version_1_restores);
+    for (int kind = 0; kind < 2; kind++) {
+        is_packed = kind;
+        puts(is_packed ? "packed:" : "not packed:");
+        RUN(racing_workers_fill_a_cap_exactly);
+        RUN(one_of_many_racing_retires_wins);
+        RUN(timers_set_on_many_threads_expire_on_their_tick);
+        RUN(parallel_parts_give_each_live_object_once_and_no_new_one);
+        RUN(handles_stay_stale_after_a_trim_and_regrowth);
+        RUN(a_replay_ends_in_the_same_bytes_on_any_number_of_threads);
+        RUN(the_stored_snapshots_restore);
+    }
     return 0;
 }

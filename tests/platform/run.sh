@@ -37,7 +37,7 @@ check() {
     fi
 }
 
-# check_pools SUFFIX ARGUMENT... runs the threaded tests of both kinds of pool.
+# check_pools SUFFIX ARGUMENT... runs the threaded tests of every kind of pool.
 check_pools() {
     suffix=$1
     shift
