@@ -3,6 +3,7 @@
 
 #include "cascade.h"
 #include "gate.h"
+#include "lanes.h"
 #include "sort.h"
 #include "survey.h"
 #include "timers.h"
@@ -125,6 +126,19 @@ static uint32_t find_age_limit(const lfp_entity_pool *pool, size_t *excess)
     return limit;
 }
 
+/* For when expire hooks have acquired more than is kept. The next advance frees them, as it does
+ * all that hooks both acquire and retire. */
+static void retire_first_births(lfp_entity_pool *pool, size_t count)
+{
+    if (!lfp_close_gate(pool))
+        return;
+    for (size_t i = 0, births = lfp_gather_births(pool); count && i < births; i++) {
+        lfp_row row = lfp_row_at(&pool->rows, *lfp_queue_at(&pool->rows, i));
+        count -= lfp_retire_rows(pool, lfp_only_row(row)) != 0;
+    }
+    lfp_open_gate(pool);
+}
+
 void lfp_retire_oldest(lfp_entity_pool *pool)
 {
     size_t kept = pool->base.config.keep_newest;
@@ -147,4 +161,6 @@ void lfp_retire_oldest(lfp_entity_pool *pool)
         if (oldest.bits)
             lfp_retire_rows(pool, oldest);
     }
+    if (of_that_age)
+        retire_first_births(pool, of_that_age);
 }
