@@ -190,13 +190,20 @@ static void give_back_objects(lfp_slots *slots, void *const *objects, size_t cou
         lfp_give_back(slots, lfp_only(lfp_slots_find(slots, objects[i])));
 }
 
+/* Before the batch takes its room, which a construct that never returned would keep. */
+static bool construct_ahead(lfpool *base, size_t count)
+{
+    if (!base->config.construct)
+        return true;
+    lfp_counts sum = lfp_sum_counts(base);
+    return lfp_check_batch(base, count) == LFPOOL_OK &&
+           lfp_build_ahead(base, sum.acquires - sum.releases + count) == LFPOOL_OK;
+}
+
 static bool claim_slots(const birth *begun, void **out, size_t count)
 {
     lfpool *base = &begun->pool->base;
-    lfp_counts sum = base->config.construct ? lfp_sum_counts(base) : (lfp_counts){0};
-    if (lfp_check_batch(base, count) != LFPOOL_OK ||
-        (base->config.construct &&
-         lfp_build_ahead(base, sum.acquires - sum.releases + count) != LFPOOL_OK))
+    if (lfp_check_batch(base, count) != LFPOOL_OK)
         return false;
     for (size_t i = 0; i < count; i++) {
         lfp_slot slot = lfp_claim_slot(begun->pool, begun->spawner);
@@ -268,7 +275,8 @@ lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)
     /* Looking first keeps a batch that must fail from taking the parts' shares. */
     bool fits =
         !lfp_is_clearing(base) && (!base->is_capped || count <= lfp_room_left(begun.pool, 0, 0));
-    size_t room = fits && begun.spawner.lane ? take_room(&begun, count) : 0;
+    bool is_ready = fits && begun.spawner.lane && construct_ahead(base, count);
+    size_t room = is_ready ? take_room(&begun, count) : 0;
     if (room == count && fill_batch(&begun, out, count)) {
         count_births(base, begun.cache, count);
         lfp_is_undisturbed(begun.pool, begun.phase);
@@ -277,5 +285,5 @@ lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)
     }
     return_room(&begun, room);
     fail(&begun);
-    return !fits || (begun.spawner.lane && room < count) ? LFPOOL_EXHAUSTED : LFPOOL_NO_MEMORY;
+    return !fits || (is_ready && room < count) ? LFPOOL_EXHAUSTED : LFPOOL_NO_MEMORY;
 }
