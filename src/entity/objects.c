@@ -75,10 +75,13 @@ static lfp_slot reuse_slot(lfp_entity_pool *pool, lfp_spawner spawner)
         return (lfp_slot){NULL, 0};
     size_t start = lfp_min(lfp_max(start_of_search(pool, spawner), all.first), all.end);
     lfp_slot slot = claim_lowest(slots, (lfp_range){start, all.end}, LFP_BUILT_SLOTS);
+    bool is_lowest = start == all.first || !slot.block;
     if (!slot.block) {
         slot = claim_lowest(slots, (lfp_range){all.first, start}, LFP_BUILT_SLOTS);
         set_end_of_free_slots(pool, lfp_tag_of(lowest), slot.block ? start : 0);
     }
+    if (is_lowest)
+        lfp_search_passed(slots, LFP_BUILT_SLOTS, lowest, slot.block ? lfp_round_down(slot.number, LFP_GROUP) : all.end);
     if (slot.block)
         LFPOOL_STORE(&spawner.lane->next_slot, slot.number + 2, relaxed);
     return slot;
@@ -91,6 +94,9 @@ static lfp_slot grow_in_lane(lfpool *pool, lfp_lane *lane)
     lfp_slots *slots = &pool->slots;
     lfp_range range = {LFPOOL_LOAD(&lane->growth_first, relaxed),
                        LFPOOL_LOAD(&lane->growth_end, relaxed)};
+    /* A trim has moved the frontier back, so that growth fills its holes. */
+    if (range.end > LFPOOL_LOAD(&slots->frontier, relaxed))
+        range.end = 0;
     lfp_slot slot;
     while (!(slot = claim_lowest(slots, range, LFP_ANY_SLOTS)).block) {
         if (range.end > lfp_slots_count(slots))
