@@ -23,11 +23,7 @@ LFPOOL_API bool lfpool_detail_find_stretch(const lfpool *pool, size_t part, size
 LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t parts);
 
 /* An address keeps its place while its pool lasts, so one call serves all of an object's fields. */
-#ifdef __GNUC__
-__attribute__((const))
-#endif
-LFPOOL_API lfpool_place
-lfpool_detail_place_of(const lfpool *pool, const void *object);
+LFPOOL_API LFPOOL_CONST lfpool_place lfpool_detail_place_of(const lfpool *pool, const void *object);
 
 /* The distance between the objects of a run. */
 LFPOOL_API size_t lfpool_detail_stride(const lfpool *pool);

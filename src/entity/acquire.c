@@ -76,7 +76,7 @@ static inline void *finish_birth(lfp_entity_pool *pool, lfp_row row, lfp_slot sl
     return object;
 }
 
-static void *fail(const birth *begun)
+static void *fail_birth(const birth *begun)
 {
     lfp_add_shared(&begun->pool->base.failures, 1);
     lfp_is_undisturbed(begun->pool, begun->phase);
@@ -98,7 +98,7 @@ static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t par
         lfp_give_back(&pool->base.slots, lfp_only(slot));
     return_room(&begun, room - born);
     if (!born)
-        return fail(&begun);
+        return fail_birth(&begun);
 
     char *first = NULL;
     for (size_t row = run.end; row-- > run.first;)
@@ -284,6 +284,6 @@ lfpool_result lfp_entity_acquire_n(lfp_caller caller, void **out, size_t count)
         return LFPOOL_OK;
     }
     return_room(&begun, room);
-    fail(&begun);
+    fail_birth(&begun);
     return !fits || (is_ready && room < count) ? LFPOOL_EXHAUSTED : LFPOOL_NO_MEMORY;
 }

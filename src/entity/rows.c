@@ -184,7 +184,7 @@ static lfp_row_block *allocate_block(lfp_rows *rows, lfp_range range)
     return block;
 }
 
-static void free_block(lfp_rows *rows, lfp_row_block *block)
+static void free_row_block(lfp_rows *rows, lfp_row_block *block)
 {
     if (copies_of(&rows->shape) > 1)
         lfp_annotate_reveal(block, (size_t)lfp_row_block_size(&rows->shape, block->rows));
@@ -366,12 +366,12 @@ void lfp_rows_destroy(lfp_rows *rows)
     for (size_t octave = 0; octave < LFP_OCTAVES; octave++) {
         lfp_row_block *block = take_aside(rows, octave);
         if (block)
-            free_block(rows, block);
+            free_row_block(rows, block);
     }
     /* Relaxed: the user orders every call before destroy. */
     for (lfp_row_block *block = LFPOOL_LOAD(&rows->lost, relaxed), *next; block; block = next) {
         next = block->next_lost;
-        free_block(rows, block);
+        free_row_block(rows, block);
     }
 }
 

@@ -37,7 +37,8 @@ static void destroy_plain(lfpool *pool)
     lfp_depot_destroy(&lfp_plain(pool)->depot);
 }
 
-static void *acquire_one(lfpool *pool, size_t part, size_t parts, size_t wanted, size_t *count)
+static void *acquire_run_of_one(lfpool *pool, size_t part, size_t parts, size_t wanted,
+                                size_t *count)
 {
     (void)part, (void)parts, (void)wanted;
     void *object = lfpool_acquire(pool);
@@ -95,7 +96,7 @@ const lfp_kind lfp_plain_kind = {
     .acquire = lfp_plain_acquire,
     .release = lfp_plain_release,
     .acquire_n = lfp_plain_acquire_n,
-    .acquire_run = acquire_one,
+    .acquire_run = acquire_run_of_one,
     .room = plain_room,
     .find_stretch = lfp_plain_find_stretch,
     .owns = plain_owns,

@@ -21,6 +21,14 @@ class Config(Structure):
         ("memory_size", c_size_t),
         ("entities", ctypes.c_bool),
         ("expire", c_void_p),
+        ("packed", ctypes.c_bool),
+        ("columns", c_void_p),
+        ("column_count", c_size_t),
+        ("keep_newest", c_size_t),
+        ("seed", c_uint64),
+        ("version", ctypes.c_uint32),
+        ("migrate", c_void_p),
+        ("parallel_for", c_void_p),
     ]
 
 

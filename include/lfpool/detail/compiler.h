@@ -76,6 +76,7 @@
 #ifdef __GNUC__
 #define LFPOOL_FORCE_INLINE LFPOOL_LINKAGE inline __attribute__((always_inline, unused))
 #define LFPOOL_COLD __attribute__((cold))
+#define LFPOOL_CONST __attribute__((const))
 /* Has the compiler forget what it knows of a variable's value. It costs no instruction. */
 #define LFPOOL_OPAQUE(variable) __asm__("" : "+r"(variable))
 #define LFPOOL_LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -84,6 +85,7 @@
 #else
 #define LFPOOL_FORCE_INLINE LFPOOL_LINKAGE __forceinline
 #define LFPOOL_COLD
+#define LFPOOL_CONST
 #define LFPOOL_OPAQUE(variable) (void)0
 #define LFPOOL_LIKELY(condition) (condition)
 #define LFPOOL_UNLIKELY(condition) (condition)
