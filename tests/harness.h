@@ -28,6 +28,7 @@
 
 void register_test(const char *file, const TTest *test, int variants, const char *tags);
 
+/* `make unit` leaves out the tags "slow", "large" and "programs"; see tests.mk. */
 #define TEST_WITH(name, variants, tags)                                                            \
     static const TTest *name;                                                                      \
     __attribute__((constructor)) static void register_##name(void)                                 \

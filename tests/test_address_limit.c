@@ -26,7 +26,7 @@ static void release_everything(size_t index, void *pool)
         REQUIRE(lfpool_release(pool, object) == LFPOOL_OK);
 }
 
-TEST_EACH(at_the_limit_acquire_gives_null_and_release_still_works, KINDS)
+TEST_WITH(at_the_limit_acquire_gives_null_and_release_still_works, KINDS, "slow")
 {
     struct crew *newcomer = crew_create(1);
     lfpool_destroy(make_pool(CONFIG(.object_size = OBJECT_SIZE, KIND(_i))));
@@ -63,7 +63,7 @@ TEST_EACH(create_fails_cleanly_at_the_limit_and_works_once_there_is_room, KINDS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(refused_reserve_costs_no_capacity, KINDS)
+TEST_WITH(refused_reserve_costs_no_capacity, KINDS, "slow")
 {
     limit_address_space(HEADROOM / 4);
     size_t counts[2];

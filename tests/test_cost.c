@@ -71,13 +71,13 @@ static void play_after_spike(void *context)
     mark_instructions();
 }
 
-TEST_EACH(frame_costs_no_more_after_a_spike, ENTITY_KINDS)
+TEST_WITH(frame_costs_no_more_after_a_spike, ENTITY_KINDS, "slow")
 {
     require_same_cost(play_after_spike, (struct scene){ENTITY + _i, .parts = 1},
                       (struct scene){ENTITY + _i, .objects = 1000000, .parts = 1});
 }
 
-TEST_EACH(frame_costs_no_more_for_parts_that_spawn_nothing, ENTITY_KINDS)
+TEST_WITH(frame_costs_no_more_for_parts_that_spawn_nothing, ENTITY_KINDS, "slow")
 {
     require_same_cost(play_after_spike, (struct scene){ENTITY + _i, .parts = 1},
                       (struct scene){ENTITY + _i, .objects = 4096, .parts = 4096});
@@ -115,7 +115,7 @@ static void run_cascade(void *context)
     lfpool_prefabs_advance(set, 1);
 }
 
-TEST_EACH(link_of_a_cascade_costs_no_more_in_a_large_pool_or_set, 2 * ENTITY_KINDS)
+TEST_WITH(link_of_a_cascade_costs_no_more_in_a_large_pool_or_set, 2 * ENTITY_KINDS, "slow")
 {
     int kind = ENTITY + _i % ENTITY_KINDS;
     require_same_cost(run_cascade, (struct scene){kind, .objects = 1000, .pools = 1},
@@ -137,7 +137,7 @@ static void fail_at_the_cap(void *context)
     }
 }
 
-TEST_EACH(failed_acquire_at_the_cap_does_not_search, ENTITY_KINDS)
+TEST_WITH(failed_acquire_at_the_cap_does_not_search, ENTITY_KINDS, "slow")
 {
     require_same_cost(fail_at_the_cap, (struct scene){ENTITY + _i, .objects = 64},
                       (struct scene){ENTITY + _i, .objects = 200000});

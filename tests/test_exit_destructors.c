@@ -58,11 +58,12 @@ static void live(size_t index, void *unused)
 
 static void run_departures(int variant, size_t cap)
 {
-    int number = variant / KINDS;
+    int number = variant / STABLE_KINDS;
     manner = (departure){number & 1, number & 2, 1 + number / DEPARTURES_PER_ROUND};
     if (!manner.after_library)
         exit_job_init(&farewell, manner.round, at_thread_exit, NULL);
-    pool = make_pool(CONFIG(.object_size = 64, .max_objects = cap, .entities = variant % KINDS));
+    pool = make_pool(
+        CONFIG(.object_size = 64, .max_objects = cap, .entities = variant % STABLE_KINDS));
     recycle(pool, take(pool, 1), 1);
     if (manner.after_library)
         exit_job_init(&farewell, manner.round, at_thread_exit, NULL);
@@ -75,18 +76,19 @@ static void run_departures(int variant, size_t cap)
                1 + (uint64_t)THREADS * OBJECTS * (manner.is_first_use ? 1 : 2));
 }
 
-TEST_EACH(capped_pool_stays_exact_when_used_from_exit_destructors, (TESTED_DEPARTURES * KINDS))
+TEST_EACH(capped_pool_stays_exact_when_used_from_exit_destructors,
+          (TESTED_DEPARTURES * STABLE_KINDS))
 {
     run_departures(_i, OBJECTS);
     require_no_slot_lost(pool);
     REQUIRE_EQ(lfpool_destroy(pool), 0);
 }
 
-TEST_EACH(objects_cached_by_exit_destructors_are_reused, (TESTED_DEPARTURES * KINDS))
+TEST_EACH(objects_cached_by_exit_destructors_are_reused, (TESTED_DEPARTURES * STABLE_KINDS))
 {
     run_departures(_i, 0);
     ck_assert_uint_lt(lfpool_get_cache_stats(pool, NULL, 0), 5);
-    if (_i / KINDS == UNSEEN_DEPARTURE) {
+    if (_i / STABLE_KINDS == UNSEEN_DEPARTURE) {
         ck_assert_uint_lt(stats_of(pool).total, 4 * (size_t)OBJECTS);
         lfpool_trim(pool);
         REQUIRE_EQ(stats_of(pool).cached, 0);

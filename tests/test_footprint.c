@@ -121,7 +121,7 @@ TEST_EACH(workers_who_each_use_one_object_of_200_pools_cost_under_30_mib, UNBUFF
 }
 
 /* Address space is what mlockall() counts, and what a debugger's core file holds. */
-TEST_EACH(address_space_is_in_proportion_to_use, UNBUFFERED_VARIANTS)
+TEST_WITH(address_space_is_in_proportion_to_use, UNBUFFERED_VARIANTS, "slow")
 {
     enum { SIZE = 64 };
     size_t before = address_space_bytes();
@@ -134,7 +134,7 @@ TEST_EACH(address_space_is_in_proportion_to_use, UNBUFFERED_VARIANTS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(trim_reports_only_what_it_really_freed, UNBUFFERED_VARIANTS)
+TEST_WITH(trim_reports_only_what_it_really_freed, UNBUFFERED_VARIANTS, "slow")
 {
     static const size_t counts[] = {0, 5, 300, 20000, 300000};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -148,7 +148,7 @@ TEST_EACH(trim_reports_only_what_it_really_freed, UNBUFFERED_VARIANTS)
     }
 }
 
-TEST_EACH(hundred_thousand_small_pools_work_and_an_idle_one_costs_under_4_kib, KINDS)
+TEST_WITH(hundred_thousand_small_pools_work_and_an_idle_one_costs_under_4_kib, KINDS, "slow")
 {
     enum { POOLS = 100000, THREADS = 2 };
     size_t before = resident_bytes(), mappings = mapping_count();
@@ -161,7 +161,7 @@ TEST_EACH(hundred_thousand_small_pools_work_and_an_idle_one_costs_under_4_kib, K
     destroy_pools(pools);
 }
 
-TEST_EACH(idle_pool_costs_under_4_kib_after_a_thread_has_used_it, KINDS)
+TEST_WITH(idle_pool_costs_under_4_kib_after_a_thread_has_used_it, KINDS, "slow")
 {
     enum { POOLS = 50000 };
     size_t before = resident_bytes();

@@ -22,7 +22,7 @@ static struct contents {
     struct entry entries[MOST_IN_USE];
     size_t count;
     uint64_t now, advances;
-    bool is_divided; /* lfpool_acquire_in has been called in this frame */
+    bool is_divided;               /* lfpool_acquire_in has been called in this frame */
     struct entry gone[REMEMBERED]; /* some that were released */
 } model, saved_model;
 

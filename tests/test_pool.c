@@ -169,8 +169,8 @@ TEST_EACH(owns_accepts_no_other_address_nearby, STABLE_VARIANTS)
 {
     static const size_t sizes[] = {1, 8, 24, 56, 100, 120};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
-        lfpool *pool =
-            make_pool(of_variant(stable_variant(_i), CONFIG(.object_size = sizes[s], .max_objects = 99)));
+        lfpool *pool = make_pool(
+            of_variant(stable_variant(_i), CONFIG(.object_size = sizes[s], .max_objects = 99)));
         uintptr_t middle = (uintptr_t)take_one(pool);
         size_t owned = 0;
         for (uintptr_t address = middle - 32 * KIB; address < middle + 32 * KIB; address++)

@@ -160,7 +160,7 @@ static void release_through_each(void *routes)
         route_give(((struct route *)routes)[i % RELEASERS], &held[i], 1);
 }
 
-TEST_EACH(caches_that_only_release_make_no_system_call, VARIANTS)
+TEST_WITH(caches_that_only_release_make_no_system_call, VARIANTS, "slow")
 {
     lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 4096, .max_objects = BUDGET)));
     REQUIRE_EQ(lfpool_acquire_n(pool, held, BUDGET), LFPOOL_OK);

@@ -69,7 +69,7 @@ enum { SIZE = 2000, COUNT = 24000 };
 
 static const lfpool_config bulky = {.object_size = SIZE};
 
-TEST_EACH(large_pool_still_checks_each_release, FIRST_CAPPED_ROUTE)
+TEST_WITH(large_pool_still_checks_each_release, FIRST_CAPPED_ROUTE, "slow")
 {
     struct hook_counts counts = {0};
     struct route route = open_route(_i, counting_misuse(bulky, &counts));
@@ -103,7 +103,7 @@ TEST_EACH(large_pool_has_handles_and_timers, ENTITY_KINDS)
     lfpool_destroy(pool);
 }
 
-TEST_EACH(large_pool_iterates_trims_and_regrows, UNBUFFERED_VARIANTS)
+TEST_WITH(large_pool_iterates_trims_and_regrows, UNBUFFERED_VARIANTS, "slow")
 {
     lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = SIZE, .max_objects = COUNT)));
     void **objects = take(pool, COUNT);

@@ -178,7 +178,8 @@ static void run_short_threads(lfpool *pool, size_t count)
         run_threads(1, work_and_bequeath, pool);
 }
 
-TEST_EACH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, UNBUFFERED_VARIANTS)
+TEST_WITH(memory_stays_flat_while_short_threads_leave_objects_to_each_other, UNBUFFERED_VARIANTS,
+          "slow")
 {
     enum { THREADS = 5000 };
     lfpool *pool = make_pool(of_variant(_i, CONFIG(.object_size = 64)));
