@@ -223,9 +223,9 @@ lfpool_cache *lfp_threads_allocate_cache(lfp_threads *threads, lfp_heap *heap)
 void lfp_threads_free_cache(lfp_threads *threads, lfpool_cache *cache)
 {
     listed_cache *listed = (listed_cache *)cache;
-    /* Or a leak checker would take them to be in use. */
-    cache->head.context = NULL;
-    cache->head.buffer = 0;
+    /* Or the pointers that are left in it would hide the user's leaks. */
+    if (lfp_annotate_has_leak_checker())
+        zero_cache(listed);
     /* Relaxed: they only stop the cache's thread from abandoning it, and from finding it. */
     LFPOOL_STORE(&cache->head.owner, (uintptr_t)LFP_VACANT, relaxed);
     LFPOOL_STORE(&cache->head.key, 0, relaxed);

@@ -10,8 +10,6 @@
 #ifndef LFPOOL_DETAIL_FAST_PATH_H
 #define LFPOOL_DETAIL_FAST_PATH_H
 
-#include <string.h>
-
 #include "thread_pointer.h"
 
 LFPOOL_BEGIN_DECLS
