@@ -56,7 +56,7 @@ LFPOOL_FORCE_INLINE void *lfpool_spawn_body(lfpool_prefabs *prefabs, size_t pref
     lfpool *pool = head->pools[prefab];
     uint64_t key;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
-    void *object;
+    void *object = LFPOOL_NULL;
     if (LFPOOL_LIKELY(cache && (cache->prototype_size ? lfpool_clone(cache, key, &object)
                                                       : lfpool_pop(cache, key, &object))))
         return object;
