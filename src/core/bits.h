@@ -39,15 +39,6 @@ static inline void lfp_prefetch(const void *address)
 #endif
 }
 
-static inline void lfp_prefetch_to_read(const void *address)
-{
-#ifdef __GNUC__
-    __builtin_prefetch(address);
-#else
-    (void)address;
-#endif
-}
-
 /* `bits` is not 0, here and in the next. */
 static inline size_t lfp_lowest_bit(uint64_t bits)
 {
