@@ -43,9 +43,10 @@ struct careful : lfp::pooled_nothrow_promise {
     }
 };
 
-/* As a script's value does, it converts to anything. */
+/* As a script's value does, it converts to types that it has never heard of. */
 struct any_value {
     template <class T>
+    requires std::is_enum_v<T> || std::is_same_v<T, std::nothrow_t>
     operator T() const
     {
         std::terminate();
