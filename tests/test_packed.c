@@ -297,7 +297,7 @@ TEST_EACH(acquire_run_gives_null_and_0_if_it_can_take_none, VARIANTS - KINDS)
 /* Any flag that is not 0 counts. */
 static uint8_t flag_of(size_t number, size_t percent)
 {
-    return scramble(number + 1) % 100 < percent ? (uint8_t)(1 << number % 8) : 0;
+    return (uint8_t)(scramble(number + 1) % 100 < percent ? 1U << number % 8 : 0);
 }
 
 static size_t retire_flagged(lfpool *pool, size_t *run, size_t count, size_t percent)
