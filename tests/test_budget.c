@@ -180,8 +180,8 @@ static const struct {
     size_t size, cap, period;
 } scatterings[] = {{8, 100000, 20011}, {64, 60000, 9001}, {1000, 9000, 1499}, {70000, 120, 17}};
 
-TEST_EACH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap,
-          COUNT_OF(scatterings) * KINDS)
+TEST_WITH(trim_keeps_scattered_objects_and_the_pool_regrows_to_its_cap,
+          COUNT_OF(scatterings) * KINDS, "slow")
 {
     size_t size = scatterings[_i / KINDS].size, cap = scatterings[_i / KINDS].cap;
     struct hook_counts counts = {0};

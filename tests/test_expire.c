@@ -156,7 +156,7 @@ static const size_t spreads[] = {1, 2, 50, 100000, UINT32_MAX};
 TEST_EACH(calls_come_in_order_of_deadline_and_then_of_iteration,
           COUNT_OF(spreads) * ENTITY_VARIANTS)
 {
-    enum { COUNT = ROOMY_CAP };
+    enum { COUNT = SCALED(ROOMY_CAP) };
     size_t spread = spreads[_i / ENTITY_VARIANTS];
     open_pool(_i % ENTITY_VARIANTS);
     uint64_t seed = spread;

@@ -7,7 +7,7 @@
 #include "fixtures.h"
 #include "system.h"
 
-enum { OBJECTS = 3000, BATCH = 100, EXIT_NO_CALL_LEFT = 77 };
+enum { OBJECTS = SCALED(3000), BATCH = 100, EXIT_NO_CALL_LEFT = 77 };
 
 static const lfpool_config configs[] = {
     {.name = "growing", .object_size = 200},

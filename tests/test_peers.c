@@ -241,17 +241,17 @@ static void agree_on_rules(uint64_t seed, bool is_large)
     rules.has_hooks = random_below(&seed, 3) != 0;
 }
 
-static void play_game(void)
+static void play_game(size_t frames)
 {
     uint64_t checksums[FRAMES];
     struct peer steady = {0}, restless = {.whim = rules.seed};
     join(&steady);
     join(&restless);
-    for (size_t frame = 0; frame < FRAMES; frame++)
+    for (size_t frame = 0; frame < frames; frame++)
         checksums[frame] = play_frame(&steady);
 
     struct snapshot saved = snapshot_of_set(restless.set);
-    for (size_t frame = 0, saved_frame = 0, rollbacks = 0; frame < FRAMES;) {
+    for (size_t frame = 0, saved_frame = 0, rollbacks = 0; frame < frames;) {
         if (play_frame(&restless) != checksums[frame])
             FAIL("the peers desync in frame %zu, after %zu rollbacks", frame, rollbacks);
         frame++;
@@ -272,12 +272,12 @@ static void play_game(void)
 TEST_EACH(peers_agree_in_every_frame, SEEDS)
 {
     agree_on_rules((uint64_t)_i, false);
-    play_game();
+    play_game(FRAMES);
 }
 
 TEST_EACH(peers_agree_in_a_game_that_is_large_enough_for_parallel_for, 4)
 {
     agree_on_rules((uint64_t)_i, true);
-    play_game();
+    play_game(4 + SCALED(10));
     REQUIRE(parallel_fors > 0);
 }

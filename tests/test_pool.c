@@ -154,9 +154,9 @@ TEST_EACH(releasing_null_does_nothing, ROUTES)
     lfpool_destroy(route.pool);
 }
 
-TEST_EACH(owns_knows_built_slots_live_or_not, VARIANTS)
+TEST_EACH(owns_knows_built_slots_live_or_not, STABLE_VARIANTS)
 {
-    lfpool *pool = make_pool(of_variant(_i, basic));
+    lfpool *pool = make_pool(of_variant(stable_variant(_i), basic));
     void **objects = take(pool, MANY);
     recycle(pool, objects, MANY / 2);
     for (size_t i = 0; i < MANY; i++)

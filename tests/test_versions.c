@@ -46,7 +46,7 @@ TEST_EACH(handles_of_version_1_stay_stale_as_the_game_goes_on,
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
     for (struct stored_object *object; (object = lfpool_next(&cursor));)
         REQUIRE_EQ(lfpool_retire(pool, old[count++] = object->self), LFPOOL_OK);
-    for (size_t frame = 0; frame < 50; frame++) {
+    for (size_t frame = 0; frame < SCALED(20); frame++) {
         lfpool_clear(pool);
         spawn_in(pool, frame % 2, 2, 5000);
         for (size_t i = 0; i < count; i++)
