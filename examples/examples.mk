@@ -5,14 +5,16 @@
 
 EXAMPLES := $(BUILD)/examples
 demo_objects = $(patsubst %,$(EXAMPLES)/demo/%.o,$1)
-DEMO_GAME := $(call demo_objects,bullets drones enemies game grid history jobs objects options \
-    pool_store queue save state) $(LIB)
+DEMO_GAME := $(call demo_objects,bullets drones enemies flight game grid history jobs layouts \
+    options pool_store queue save state) $(BUILD)/tests/support/crew.o $(LIB)
 DEMO_LIBS := -lpopt -lz -lm
 DEMO_WRAPS = $(shell awk -F '[(),]' '/^COUNTED/ { print "-Wl,--wrap=" $$2 }' \
     examples/demo/allocations.c)
 
-# This lets lrintf() be one instruction.
-$(EXAMPLES)/demo/%.o: EXTRA_FLAGS := -fno-math-errno
+# gcc vectorises these loops from -O3. With no errno, lrintf() is one instruction. With no fused
+# multiply-add, both stores round alike.
+DEMO_FLAGS := -O3 -fno-math-errno -ffp-contract=off
+$(EXAMPLES)/demo/%.o: EXTRA_FLAGS := $(DEMO_FLAGS)
 
 $(EXAMPLES)/demo/demo: $(call demo_objects,demo allocations malloc_store trace) $(DEMO_GAME)
 	$(C11) $(LDFLAGS) $(DEMO_WRAPS) $^ -ljansson $(DEMO_LIBS) -o $@
@@ -28,7 +30,7 @@ demo: $(EXAMPLES)/demo/demo ## play the bullet game on lfpool and on malloc; ARG
 packages.demo-check := $(packages.demo) jq
 demo-check: $(EXAMPLES)/demo/demo ## check the demo's checksums, rollback, saved games and trace
 	$(call step,checks of the demo)
-	examples/demo/demo-check.sh $<
+	COMPILE='$(CC) -std=c11 $(DEMO_FLAGS)' examples/demo/demo-check.sh $<
 
 packages.viewer := $(packages.demo) libsdl2-dev libsdl2-image-dev libsdl2-ttf-dev \
     libfontconfig-dev fonts-dejavu-core
@@ -55,7 +57,7 @@ $(EXAMPLES)/jobs/render: EXAMPLE_LIBS := -lck
 $(EXAMPLES)/jobs/tbb: EXAMPLE_LIBS := -ltbb
 $(EXAMPLES)/jobs/fibers: EXAMPLE_LIBS := -lboost_fiber -lboost_context
 
-$(EXAMPLES)/guide $(EXAMPLES)/profiler: $(BUILD)/tests/support/crew.o
+$(addprefix $(EXAMPLES)/,guide profiler jobs/render): $(BUILD)/tests/support/crew.o
 
 $(EXAMPLES_IN_C): %: %.o $(LIB)
 	$(C11) $(LDFLAGS) $^ $(EXAMPLE_LIBS) -o $@

@@ -1,36 +1,34 @@
-/* How bullets fly, split and hit. The common case is inline, so that each store's loop over its
- * bullets compiles as it would in a game that had only that store. */
+/* The rules of flight, which both stores follow. In each tick:
+ *   1. a spinner turns, and splits if its fuse ends; a missile steers;
+ *   2. each bullet and spark moves by its velocity;
+ *   3. a bullet that strikes a drone ends, and leaves a spark. */
 #ifndef DEMO_BULLETS_H
 #define DEMO_BULLETS_H
 
 #include "store.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+/* A twin starts where its spinner is, and curves the other way. */
+static inline struct vec2 twin_turn(struct vec2 turn)
+{
+    return (struct vec2){turn.x, -2 * turn.y};
+}
 
-void spinner_split(const struct spinner *spinner, struct part *part);
-void missile_steer(struct missile *missile, const struct part *part);
+/* The missile's next velocity. If its target has gone, it flies straight on. */
+static inline struct vec2 missile_steer(struct motion missile, const struct drone *target)
+{
+    if (!target)
+        return missile.velocity;
+    struct vec2 gap = vec2_between(missile.position, target->position);
+    float side = missile.velocity.x * gap.y - missile.velocity.y * gap.x;
+    return vec2_turn(missile.velocity, (struct vec2){1.002F, copysignf(0.03F, side)});
+}
+
+static inline struct vec2 spark_velocity(struct vec2 of_bullet)
+{
+    return vec2_scale(of_bullet, -0.5F);
+}
 
 /* If the bullet is inside a drone, leaves an impact for that drone and returns true. */
-bool bullet_strike(enum kind kind, const struct bullet *bullet, struct part *part);
-
-ALWAYS_INLINE void spinner_curve(struct spinner *spinner, struct part *part)
-{
-    spinner->bullet.velocity = vec2_turn(spinner->bullet.velocity, spinner->turn);
-    if (spinner->fuse && --spinner->fuse == 0)
-        spinner_split(spinner, part);
-}
-
-/* Moves a bullet on by one tick, and returns whether it lives on. `grid` is the part's. */
-ALWAYS_INLINE bool bullet_fly(enum kind kind, struct bullet *bullet, const struct grid *grid,
-                              struct part *part)
-{
-    if (kind == SPINNER)
-        spinner_curve((struct spinner *)bullet, part);
-    if (kind == MISSILE)
-        missile_steer((struct missile *)bullet, part);
-    struct vec2 position = vec2_add(bullet->position, bullet->velocity);
-    bullet->position = position;
-    return !(grid_drones_near(grid, position) && bullet_strike(kind, bullet, part));
-}
+bool bullet_strike(enum kind kind, struct motion bullet, struct part *part);
 
 #endif

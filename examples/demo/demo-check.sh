@@ -1,9 +1,11 @@
 #!/bin/sh
-# Checks the demo's promises at a small size. Usage: demo-check.sh PATH-OF-DEMO
+# Checks the demo's promises at a small size.
+# Usage: demo-check.sh PATH-OF-DEMO, with COMPILE set to the command that compiles its sources.
 set -eu
 demo=$(realpath "$1")
+here=$(realpath "$(dirname "$0")")
 # shellcheck source=examples/demo/check.sh
-. "$(dirname "$0")/check.sh"
+. "$here/check.sh"
 cd "$scratch"
 
 # play NAME OPTION...: after 240 ticks of warm-up, 300 frames reach past the first change of level.
@@ -16,6 +18,7 @@ play() {
 # figure RUN LABEL COLUMN: a figure from the run's results. Column 1 is lfpool, and 2 is malloc.
 figure() { awk -F '  +' -v label="$2" -v n="$3" '$1 == label { print $(n + 1) }' "$1.out"; }
 allocations() { figure "$1" 'system allocations after warm-up' "$2"; }
+positions() { figure "$1" 'checksum of the last positions' 1; }
 checksums() {
     echo "$(figure "$1" 'game checksum' 1) $(figure "$1" 'checksum with handles and order' 1)"
 }
@@ -29,6 +32,15 @@ refused() {
 }
 
 trace_has() { [ "$(jq "$1" trace.json)" = true ]; }
+
+# vector_loops: how many loops of flight.c the compiler says that it vectorised.
+vector_loops() {
+    report=-fopt-info-vec-optimized
+    $COMPILE --version | grep -q clang && report=-Rpass=loop-vectorize
+    $COMPILE $report -c "$here/flight.c" 2>&1 | grep -E 'loop vectorized|vectorized loop' |
+        cut -d : -f 2 | sort -u | wc -l
+}
+check "every loop of flight.c is vectorised" [ "$(vector_loops)" -eq "$(grep -c 'for (' "$here/flight.c")" ]
 
 # Determinism
 play 1-worker --workers 1
@@ -72,20 +84,33 @@ check "the count sees a pool grow" [ "$(figure growing 'system allocations in wa
 check "the trace has a slice for each frame" trace_has 'map(select(.ph == "X")) | length == 540'
 check "the trace has each pool's counts for each frame" trace_has '
     map(select(.ph == "C" and .args.in_use + .args.cached <= .args.total))
-    | group_by(.name) | map(length) == [range(6) | 540]'
+    | group_by(.name) | map(length) == [range(7) | 540]'
 check "the trace shows the change of level" trace_has '
     map(select(.name == "pellet").args.in_use) | .[479] > 1500 and .[480] < 100'
+check "the sparks reach their limit, and stay within it" trace_has '
+    map(select(.name == "spark").args.in_use) | max == 30'
 
-# Bad saved games. The header is 32 bytes, with the version at 16 and the CRC at 20. In the state
-# that follows it, the number of bullets is at 0 and the first snapshot is at 200.
+# The demo of 0.3.0 saved version1.save at tick 340, and gave these figures 120 ticks later.
+play old --bullets 1000 --frames 120 --load "$here/version1.save"
+play new --bullets 1000 --frames 220 --seed 3
+play old-half --bullets 1000 --frames 50 --load "$here/version1.save" --save old.save --rollback 2
+play old-rest --bullets 1000 --frames 70 --load old.save
+check "a game of 0.3.0 plays on as it did there" [ "$(
+    for row in 'most bullets live' splits hits 'drones destroyed'; do figure old "$row" 1; done | xargs
+)" = '1304 787 314 14' ]
+check "its bullets and drones end where a new game's do" [ "$(positions old)" = "$(positions new)" ]
+check "it can be rolled back and saved again" [ "$(checksums old-rest)" = "$(checksums old)" ]
 
-# altered OFFSET: copies half.save to bad.save, with standard input written over it at OFFSET.
+# Bad saved games. The header is 32 bytes, with the version at 16 and the CRC at 20. The world
+# is at 40, or at 32 in version 1, and starts with the number of bullets.
+
+# altered FILE OFFSET: copies FILE to bad.save, with standard input written over it at OFFSET.
 altered() {
-    cp half.save bad.save
-    dd of=bad.save bs=1 seek="$1" conv=notrunc status=none
+    cp "$1" bad.save
+    dd of=bad.save bs=1 seek="$2" conv=notrunc status=none
 }
 
-# Gives bad.save a correct CRC, which is the last but one word of a gzip stream.
+# Gives a bad.save of version 1 a correct CRC, which is the last but one word of a gzip stream.
 correct_crc() {
     tail -c +33 bad.save | gzip | tail -c 8 | head -c 4 >crc
     dd if=crc of=bad.save bs=1 seek=20 conv=notrunc status=none
@@ -101,24 +126,30 @@ rmdir bad.save
 load_says "it is empty"
 cp trace.json bad.save
 load_says "it is not a game that this demo saved"
-head -c 20 half.save >bad.save
-load_says "it is cut short, within its header"
-head -c -7 half.save >bad.save
-load_says "it is cut short: 7 bytes are missing"
-cat half.save - >bad.save <<END
-tail
-END
-load_says "it is damaged: 5 bytes follow its end"
-printf '\002' | altered 16
-load_says "it has version 2 of the format"
-printf damage | altered 5000
+cp "$here/version1.save" .
+for save in half.save version1.save; do
+    head -c 20 $save >bad.save
+    load_says "it is cut short, within its header"
+    head -c -7 $save >bad.save
+    load_says "it is cut short: 7 bytes are missing"
+    echo tail | cat $save - >bad.save
+    load_says "it is 5 bytes too long"
+    for conversion in 's/$/\r/' 's/\r$//'; do
+        LC_ALL=C sed "$conversion" $save >bad.save
+        load_says "it is damaged, as by a transfer as text"
+    done
+    printf damage | altered $save 48
+    load_says "it is damaged: its contents do not match their CRC"
+done
+printf '\003' | altered half.save 16
+load_says "it has version 3 of the format"
+printf damage | altered half.save 5000
+load_says "the bytes are not a snapshot, or are damaged"
+printf damage | altered version1.save 5000
 load_says "it is damaged: its contents do not match their CRC"
-printf damage | altered 32
+printf damage | altered version1.save 32
 correct_crc
 load_says "it is damaged: the sizes in it are impossible"
-printf damage | altered $((32 + 200))
-correct_crc
-check "a load gives lfpool's reason to refuse a snapshot" refused 1 snapshot --load bad.save
 check "a load refuses another seed" refused 2 "saved with --seed 1, not 2" --load half.save --seed 2
 
 # Failed saves

@@ -20,7 +20,7 @@ struct run {
 
 struct result {
     double p50, p99, worst; /* in seconds */
-    uint64_t warm_up_allocations, allocations, peak_live, ticks_played;
+    uint64_t warm_up_allocations, allocations, peak_live, ticks_played, positions_checksum;
     struct world world; /* at the end */
 };
 
@@ -81,6 +81,7 @@ static struct result play(const struct run *run)
     result.p99 = percentile(times, run->frames, 99);
     result.worst = percentile(times, run->frames, 100);
     result.ticks_played = game->ticks_played;
+    result.positions_checksum = game->positions_checksum;
     result.world = game->world;
     free(times);
     return result;
@@ -115,8 +116,8 @@ static struct result play_on_pools(const struct options *options, struct run run
 
 static struct result play_on_malloc(const struct options *options, struct run run)
 {
-    run.game =
-        game_create(malloc_store_create(), options->workers, options->bullets, options->seed);
+    const struct world *world = &options->world;
+    run.game = game_create(malloc_store_create(world), options->workers, world);
     struct result result = play(&run);
     game_destroy(run.game);
     return result;
@@ -136,9 +137,9 @@ static void print_results(const struct result *results, size_t count)
 {
     printf("\n");
     PRINT_ROW("", "16s", run == results ? "lfpool" : "malloc");
-    PRINT_ROW("frame p50, ms", "16.3f", run->p50 * 1e3);
-    PRINT_ROW("frame p99, ms", "16.3f", run->p99 * 1e3);
-    PRINT_ROW("worst frame, ms", "16.3f", run->worst * 1e3);
+    PRINT_ROW("frame p50, ms", "16.4f", run->p50 * 1e3);
+    PRINT_ROW("frame p99, ms", "16.4f", run->p99 * 1e3);
+    PRINT_ROW("worst frame, ms", "16.4f", run->worst * 1e3);
     PRINT_ROW("system allocations in warm-up", "16" PRIu64, run->warm_up_allocations);
     PRINT_ROW("system allocations after warm-up", "16" PRIu64, run->allocations);
     PRINT_ROW("ticks played", "16" PRIu64, run->ticks_played);
@@ -146,6 +147,7 @@ static void print_results(const struct result *results, size_t count)
     PRINT_ROW("splits", "16" PRIu64, run->world.splits);
     PRINT_ROW("hits", "16" PRIu64, run->world.hits);
     PRINT_ROW("drones destroyed", "16" PRIu64, run->world.kills);
+    PRINT_ROW("checksum of the last positions", "016" PRIx64, run->positions_checksum);
     PRINT_ROW("game checksum", "016" PRIx64, run->world.game_checksum);
     printf("%-32s  %016" PRIx64 "\n", "checksum with handles and order",
            results->world.order_checksum);

@@ -22,7 +22,7 @@ static struct drone *keep_alive(struct world *world, struct store *store, size_t
     }
     *handle = store->spawn_drone(store);
     drone = store->resolve_drone(store, *handle);
-    drone->phase = world_angle(world, mix(world->tick, KINDS + index));
+    drone->phase = world_angle(world, mix(world->tick, DRONE + 1 + index));
     return drone;
 }
 
@@ -39,20 +39,26 @@ void drones_move(struct world *world, struct store *store, struct grid *grid)
 
 /* The pushes are summed as integers. A sum of floats would depend on the order of the impacts,
  * which is not the same on the two stores. */
-void drone_absorb(const struct part parts[PARTS], size_t index, size_t worker)
+void drones_absorb(struct world *world, struct store *store, const struct part parts[PARTS])
 {
-    struct store *store = parts->store;
-    struct drone *drone = store->resolve_drone(store, parts->world->squadron[index]);
-    int64_t x = 0, y = 0;
+    struct {
+        int64_t x, y;
+        uint32_t damage;
+    } sums[DRONES] = {0};
     for (const struct part *part = parts; part < parts + PARTS; part++)
-        for (struct impact *impact = part->impacts[index], *next; impact; impact = next) {
+        for (struct impact *impact = part->impacts, *next; impact; impact = next) {
             next = impact->next;
-            x += (int32_t)lrintf(impact->push.x * FIXED_POINT_ONE);
-            y += (int32_t)lrintf(impact->push.y * FIXED_POINT_ONE);
-            drone->damage += impact->damage;
-            store->release_impact(store, worker, impact);
+            sums[impact->drone].x += (int32_t)lrintf(impact->push.x * FIXED_POINT_ONE);
+            sums[impact->drone].y += (int32_t)lrintf(impact->push.y * FIXED_POINT_ONE);
+            sums[impact->drone].damage += impact->damage;
+            world->hits++;
+            store->release_impact(store, 0, impact);
         }
-    float mass = (float)armour(parts->world) / 50;
-    struct vec2 push = {(float)x / FIXED_POINT_ONE, (float)y / FIXED_POINT_ONE};
-    drone->recoil = vec2_add(drone->recoil, vec2_scale(push, 1 / mass));
+    float mass = (float)armour(world) / 50;
+    for (size_t i = 0; i < DRONES; i++) {
+        struct drone *drone = store->resolve_drone(store, world->squadron[i]);
+        struct vec2 push = {(float)sums[i].x / FIXED_POINT_ONE, (float)sums[i].y / FIXED_POINT_ONE};
+        drone->recoil = vec2_add(drone->recoil, vec2_scale(push, 1 / mass));
+        drone->damage += sums[i].damage;
+    }
 }

@@ -4,10 +4,12 @@
 
 #include "store.h"
 
-/* Replaces the drones that are destroyed, and moves them all. Runs between parallel phases. */
+/* Both run on the main thread, outside the parallel phase. */
+
+/* Replaces the drones that are destroyed, and moves them all. */
 void drones_move(struct world *world, struct store *store, struct grid *grid);
 
-/* Applies and releases the impacts that all the parts have left for one drone of the squadron. */
-void drone_absorb(const struct part parts[PARTS], size_t index, size_t worker);
+/* Applies and releases the impacts that the parts have left. */
+void drones_absorb(struct world *world, struct store *store, const struct part parts[PARTS]);
 
 #endif

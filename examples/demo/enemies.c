@@ -67,25 +67,22 @@ static void fire_slice(const struct part *part, size_t enemy)
     const struct wing *wing = &wings[kind];
     size_t volley = (size_t)(world->tick / wing->cooldown) + enemy;
     size_t turn = (part->index + volley) % PARTS, firepoint = turn / slices, slice = turn % slices;
-    size_t fan = shots_per_fan((size_t)world->bullets, wing);
-    size_t first = fan * slice / slices, end = fan * (slice + 1) / slices;
+    size_t shots = shots_per_fan((size_t)world->bullets, wing);
+    size_t first = shots * slice / slices, end = shots * (slice + 1) / slices;
 
     float aim = bearing(world, enemy) + wing->spin * world_seconds(world) +
                 FULL_TURN * (float)firepoint / FIREPOINTS;
-    struct vec2 muzzle = vec2_add(enemy_position(world, enemy), vec2_polar(aim, FIREPOINT_OFFSET));
-    float gap = 1 / (float)fan, across = ((float)first + 0.5F) * gap - 0.5F;
-    struct vec2 velocity = vec2_polar(aim + across * wing->spread, wing->speed / TICKS_PER_SECOND);
-    struct vec2 step = vec2_polar(gap * wing->spread, 1);
-
-    for (size_t shot = first; shot < end; shot++) {
-        struct bullet *bullet = part->store->spawn(part->store, kind, part->index);
-        /* Slower at the edges, which bends the fan into a petal. */
-        *bullet = (struct bullet){muzzle, vec2_scale(velocity, 1 - across * across)};
-        if (kind == MISSILE)
-            ((struct missile *)bullet)->target = world->squadron[(volley + firepoint) % DRONES];
-        velocity = vec2_turn(velocity, step);
-        across += gap;
-    }
+    float gap = 1 / (float)shots, across = ((float)first + 0.5F) * gap - 0.5F;
+    struct fan fan = {
+        .shots = end - first,
+        .muzzle = vec2_add(enemy_position(world, enemy), vec2_polar(aim, FIREPOINT_OFFSET)),
+        .target = world->squadron[(volley + firepoint) % DRONES],
+        .velocity = vec2_polar(aim + across * wing->spread, wing->speed / TICKS_PER_SECOND),
+        .across = across,
+        .step = vec2_polar(gap * wing->spread, 1),
+        .gap = gap,
+    };
+    part->store->fire(part->store, part->index, kind, fan);
 }
 
 void enemies_fire(const struct part *part)

@@ -1,4 +1,4 @@
-/* One tick: its two parallel phases, and then the checksums. */
+/* One tick: its parallel phase, its sync point, and then the checksums. */
 #define _POSIX_C_SOURCE 200809L
 #include "game.h"
 
@@ -14,14 +14,7 @@ double seconds_now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-void game_peaks(size_t bullets, size_t peaks[KINDS])
-{
-    for (enum kind kind = PELLET; kind != DRONE; kind++)
-        peaks[kind] = enemies_peak(bullets, kind);
-    peaks[DRONE] = (size_t)2 * DRONES; /* a whole squadron may be replaced in one tick */
-}
-
-/* The first phase. Bullets are born, move and end all at once, on every worker. */
+/* Bullets are born, move and end all at once, on every worker. */
 static void play_part(void *context, size_t index, size_t worker)
 {
     struct game *game = context;
@@ -33,16 +26,6 @@ static void play_part(void *context, size_t index, size_t worker)
                           .grid = &game->grid};
     game->store->fly(game->store, part);
     enemies_fire(part);
-}
-
-/* The second phase has a job for each kind of bullet, and one for each drone. */
-static void settle(void *context, size_t index, size_t worker)
-{
-    struct game *game = context;
-    if (index < BULLET_KINDS)
-        game->store->advance(game->store, (enum kind)index);
-    else
-        drone_absorb(game->parts, index - BULLET_KINDS, worker);
 }
 
 static void digest_part(void *context, size_t index, size_t worker)
@@ -57,16 +40,19 @@ static void update_checksums(struct game *game)
     struct world *world = &game->world;
     double start = seconds_now();
     jobs_run(game->jobs, digest_part, game, PARTS);
-    uint64_t hash = mix(mix(mix(world->game_checksum, world->splits), world->hits), world->kills);
-    for (size_t i = 0; i < DRONES; i++)
-        hash = hash_point(hash, game->grid.drones[i]);
-    world->live = 0;
+    uint64_t sparks = 0;
+    world->live = game->positions_checksum = 0;
     for (const struct digest *digest = game->digests; digest < game->digests + PARTS; digest++) {
-        world->live += digest->count;
-        hash = mix(hash, digest->positions);
-        world->order_checksum = mix(world->order_checksum, hash + digest->order);
+        world->live += digest->bullets;
+        sparks += digest->sparks;
+        game->positions_checksum += digest->positions;
+        world->order_checksum = mix(world->order_checksum, digest->order);
     }
-    world->game_checksum = hash;
+    for (size_t i = 0; i < DRONES; i++)
+        game->positions_checksum = hash_point(game->positions_checksum, game->grid.drones[i]);
+    uint64_t events = mix(mix(mix(world->splits, world->hits), world->kills), sparks);
+    world->game_checksum = mix(mix(world->game_checksum, events), game->positions_checksum);
+    world->order_checksum = mix(world->order_checksum, world->game_checksum);
     game->checksum_seconds += seconds_now() - start;
 }
 
@@ -78,13 +64,11 @@ void game_tick(struct game *game)
         store->clear(store); /* the squadron's handles go stale, so it is replaced */
     drones_move(world, store, &game->grid);
     jobs_run(game->jobs, play_part, game, PARTS);
-    jobs_run(game->jobs, settle, game, BULLET_KINDS + DRONES);
-    store->advance(store, DRONE);
+    drones_absorb(world, store, game->parts);
+    store->advance(store);
 
-    for (size_t i = 0; i < PARTS; i++) {
+    for (size_t i = 0; i < PARTS; i++)
         world->splits += game->parts[i].splits;
-        world->hits += game->parts[i].hits;
-    }
     world->tick++;
     game->ticks_played++;
     update_checksums(game);
@@ -97,19 +81,20 @@ static void attach(void *context, size_t index, size_t worker)
     store->attach(store, worker);
 }
 
-struct game *game_create(struct store *store, size_t workers, size_t bullets, uint64_t seed)
+struct game *game_create(struct store *store, size_t workers, const struct world *world)
 {
     struct game *game = allocate_lines(sizeof *game);
-    game->world = (struct world){.bullets = bullets, .seed = seed};
+    game->world = *world;
     game->store = store;
     game->workers = workers;
-    game->jobs = jobs_create(store, workers);
+    game->jobs = store->jobs = jobs_create(store, workers);
     jobs_run(game->jobs, attach, store, workers);
     return game;
 }
 
 void game_destroy(struct game *game)
 {
+    game->store->clear(game->store);
     jobs_destroy(game->jobs);
     game->store->destroy(game->store);
     free(game);

@@ -9,18 +9,16 @@ struct game {
     struct store *store;
     struct jobs *jobs;
     size_t workers;
-    uint64_t ticks_played;   /* by this process, including those that were played again */
-    double checksum_seconds; /* spent so far on the checksums, which are no part of a frame */
+    uint64_t ticks_played;       /* by this process, including those that were played again */
+    uint64_t positions_checksum; /* of the bullets and drones, in the last tick alone */
+    double checksum_seconds;     /* spent so far on the checksums, which are no part of a frame */
     struct part parts[PARTS];
     struct digest digests[PARTS];
     struct grid grid;
 };
 
-/* The most entities of each kind that a game of this size holds, including retired ones. */
-void game_peaks(size_t bullets, size_t peaks[KINDS]);
-
 /* The game takes `store` over, and destroys it last. */
-struct game *game_create(struct store *store, size_t workers, size_t bullets, uint64_t seed);
+struct game *game_create(struct store *store, size_t workers, const struct world *world);
 void game_destroy(struct game *game);
 
 void game_tick(struct game *game);

@@ -14,7 +14,7 @@ static void mark(struct grid *grid, size_t drone, bool is_present)
     unsigned bit = 1U << drone;
     for (size_t row = top; row < top + DRONE_CELLS; row++)
         for (size_t column = left; column < left + DRONE_CELLS; column++) {
-            uint8_t *cell = &grid->cells[row % GRID_CELLS][column % GRID_CELLS];
+            uint8_t *cell = &grid->cells[row % GRID_CELLS * GRID_CELLS + column % GRID_CELLS];
             *cell = (uint8_t)(is_present ? *cell | bit : *cell & ~bit);
         }
 }
@@ -26,9 +26,24 @@ void grid_move_drone(struct grid *grid, size_t drone, struct vec2 position)
     mark(grid, drone, true);
 }
 
+size_t grid_next_near(const struct grid *grid, const uint32_t *cell, size_t from, size_t count)
+{
+    enum { GROUP = 8 }; /* nearly every cell is empty, so a group takes one branch */
+    for (; from + GROUP <= count; from += GROUP) {
+        uint8_t near = 0;
+        for (size_t i = 0; i < GROUP; i++)
+            near |= grid->cells[cell[from + i]];
+        if (near)
+            break;
+    }
+    while (from < count && !grid->cells[cell[from]])
+        from++;
+    return from;
+}
+
 size_t grid_drone_at(const struct grid *grid, struct vec2 point)
 {
-    for (unsigned near = grid_drones_near(grid, point); near; near &= near - 1) {
+    for (unsigned near = grid->cells[grid_cell(point.x, point.y)]; near; near &= near - 1) {
         size_t drone = (size_t)__builtin_ctz(near);
         struct vec2 gap = vec2_between(point, grid->drones[drone]);
         if (gap.x * gap.x + gap.y * gap.y < DRONE_RADIUS * DRONE_RADIUS)

@@ -58,7 +58,7 @@ size_t history_rewind(struct history *history, size_t ticks)
         ticks = (size_t)reach;
     uint64_t goal = ticks_since_start(history) - ticks;
     const struct state_buffer *kept = &history->ring[goal / history->interval % history->depth];
-    pool_check(state_restore(kept->state, history->game));
+    pool_check(state_restore(kept->state, kept->size, history->game));
     while (ticks_since_start(history) < goal)
         game_tick(history->game);
     return ticks;

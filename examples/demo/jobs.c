@@ -3,25 +3,23 @@
 #include "jobs.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "../../tests/support/crew.h"
 #include "queue.h"
 
 enum { SPINS = 2000 };
 
 struct worker {
-    struct queue queue;
+    _Alignas(CACHE_LINE) struct queue queue;
     sem_t wake;
-    pthread_t thread;
-    struct jobs *jobs;
-    size_t index;
 };
 
 struct jobs {
     struct store *store;
+    struct crew *crew; /* every worker but the first */
     atomic_size_t unfinished;
     sem_t finished;
     atomic_bool stopping;
@@ -43,11 +41,11 @@ static void wait_on(const struct jobs *jobs, sem_t *semaphore)
             err(EXIT_FAILURE, "sem_wait");
 }
 
-static void drain(struct worker *worker)
+static void drain(struct jobs *jobs, size_t worker)
 {
-    struct jobs *jobs = worker->jobs;
-    for (struct job *job; (job = queue_pop(&worker->queue));) {
-        job->run(job->context, job->index, worker->index);
+    for (struct job *job; (job = queue_pop(&jobs->workers[worker].queue));) {
+        for (size_t i = job->first; i < job->end; i++)
+            job->run(job->context, i, worker);
         jobs->store->release_job(jobs->store, job);
         /* Acquire and release: pairs with this line on the other workers, so whichever finishes
          * last has seen the work of all the jobs, and passes it on through the semaphore. */
@@ -56,66 +54,60 @@ static void drain(struct worker *worker)
     }
 }
 
-static void *work(void *argument)
+static void work(size_t member, void *context)
 {
-    struct worker *worker = argument;
+    struct jobs *jobs = context;
+    size_t worker = member + 1;
     /* Relaxed: jobs_destroy() posts `wake` after its store, and the semaphore orders the two. */
-    while (!atomic_load_explicit(&worker->jobs->stopping, memory_order_relaxed)) {
-        drain(worker);
-        wait_on(worker->jobs, &worker->wake);
+    while (!atomic_load_explicit(&jobs->stopping, memory_order_relaxed)) {
+        drain(jobs, worker);
+        wait_on(jobs, &jobs->workers[worker].wake);
     }
-    return NULL;
 }
 
 struct jobs *jobs_create(struct store *store, size_t workers)
 {
-    struct jobs *jobs = or_exit(calloc(1, sizeof *jobs + workers * sizeof(struct worker)));
+    struct jobs *jobs = allocate_lines(sizeof *jobs + workers * sizeof(struct worker));
     jobs->store = store;
     jobs->count = workers;
     jobs->spins = (long)workers <= sysconf(_SC_NPROCESSORS_ONLN) ? SPINS : 0;
     sem_init(&jobs->finished, 0, 0);
     for (size_t i = 0; i < workers; i++) {
-        struct worker *worker = &jobs->workers[i];
-        worker->jobs = jobs;
-        worker->index = i;
-        queue_init(&worker->queue);
-        sem_init(&worker->wake, 0, 0);
-        int error = i == 0 ? 0 : pthread_create(&worker->thread, NULL, work, worker);
-        if (error)
-            errx(EXIT_FAILURE, "cannot start worker %zu: %s", i, strerror(error));
+        queue_init(&jobs->workers[i].queue);
+        sem_init(&jobs->workers[i].wake, 0, 0);
     }
+    jobs->crew = crew_create(workers - 1);
+    crew_begin(jobs->crew, work, jobs);
     return jobs;
 }
 
 void jobs_destroy(struct jobs *jobs)
 {
     atomic_store_explicit(&jobs->stopping, true, memory_order_relaxed);
-    for (size_t i = 0; i < jobs->count; i++) {
-        struct worker *worker = &jobs->workers[i];
-        if (i != 0) {
-            sem_post(&worker->wake);
-            pthread_join(worker->thread, NULL);
-        }
-        sem_destroy(&worker->wake);
-    }
+    for (size_t i = 1; i < jobs->count; i++)
+        sem_post(&jobs->workers[i].wake);
+    crew_finish(jobs->crew);
+    for (size_t i = 0; i < jobs->count; i++)
+        sem_destroy(&jobs->workers[i].wake);
     sem_destroy(&jobs->finished);
     free(jobs);
 }
 
 void jobs_run(struct jobs *jobs, job_function *run, void *context, size_t count)
 {
-    if (count == 0)
+    size_t shares = count < jobs->count ? count : jobs->count;
+    if (shares == 0)
         return;
     /* Relaxed: a worker reads it only after popping a job, and the queue orders the two. */
-    atomic_store_explicit(&jobs->unfinished, count, memory_order_relaxed);
-    for (size_t i = 0; i < count; i++) {
+    atomic_store_explicit(&jobs->unfinished, shares, memory_order_relaxed);
+    for (size_t i = 0; i < shares; i++) {
         struct job *job = jobs->store->acquire_job(jobs->store);
-        *job = (struct job){run, context, i};
-        if (!queue_push(&jobs->workers[i % jobs->count].queue, job))
-            errx(EXIT_FAILURE, "%zu jobs at once do not fit in the queues", count);
+        *job = (struct job){run, context, count * i / shares, count * (i + 1) / shares};
+        if (!queue_push(&jobs->workers[i].queue, job))
+            errx(EXIT_FAILURE, "the queue of worker %zu is full", i);
+        if (i > 0)
+            sem_post(&jobs->workers[i].wake);
     }
-    for (size_t i = 1; i < jobs->count && i < count; i++)
-        sem_post(&jobs->workers[i].wake);
-    drain(&jobs->workers[0]);
+    drain(jobs, 0);
     wait_on(jobs, &jobs->finished);
 }

@@ -10,7 +10,8 @@ struct jobs;
 struct jobs *jobs_create(struct store *store, size_t workers);
 void jobs_destroy(struct jobs *jobs);
 
-/* Runs jobs 0 to count - 1, job i on worker i % workers, and returns when all have finished. */
+/* Runs indices 0 to count - 1, and returns when all have finished. Each worker gets one range of
+ * them, the same in every call, so the rows of a pool stay in one core's cache. */
 void jobs_run(struct jobs *jobs, job_function *run, void *context, size_t count);
 
 #endif

@@ -7,15 +7,34 @@
 
 enum { FIRST_CAPACITY = 1024, PREFETCH_DISTANCE = 16 };
 
-/* One allocation: a bullet of any kind, and when it expires. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* A pellet or a spark, and the start of the other two. */
 struct node {
     uint64_t last_tick;
-    struct bullet bullet[]; /* the start of the kind's own struct */
+    struct motion motion;
 };
 
+struct spinner {
+    struct node node;
+    struct vec2 turn;
+    uint32_t fuse;
+};
+
+struct missile {
+    struct node node;
+    drone_handle target;
+};
+
+/* In order of birth. */
 struct list {
-    _Alignas(CACHE_LINE) struct node **nodes;
+    struct node **nodes;
     size_t count, capacity;
+    size_t dropped; /* this many at the front are gone, and the next pass frees them */
+};
+
+struct lists {
+    _Alignas(CACHE_LINE) struct list of[KINDS];
 };
 
 /* A handle is generation * DRONES + slot, and generations start at 1. */
@@ -26,9 +45,10 @@ struct drone_slot {
 
 struct malloc_store {
     struct store store;
-    uint64_t clocks[KINDS];
+    uint64_t clock;
+    size_t most_sparks;
     struct drone_slot drones[DRONES];
-    struct list lists[PARTS][BULLET_KINDS];
+    struct lists parts[PARTS];
 };
 
 static struct malloc_store *self(struct store *store)
@@ -49,40 +69,103 @@ static void grow(struct list *list)
     list->nodes = or_exit(realloc(list->nodes, size));
 }
 
-static struct bullet *spawn(struct store *store, enum kind kind, size_t part)
+ALWAYS_INLINE void *spawn(struct malloc_store *store, size_t part, enum kind kind,
+                          struct motion motion)
 {
-    const struct blueprint *blueprint = &blueprints[kind];
-    struct list *list = &self(store)->lists[part][kind];
+    struct list *list = &store->parts[part].of[kind];
     if (list->count == list->capacity)
         grow(list);
-    struct node *node = or_exit(malloc(sizeof *node + blueprint->size));
-    node->last_tick = self(store)->clocks[kind] + blueprint->lifetime - 1;
-    list->nodes[list->count++] = node;
-    return memcpy(node->bullet, blueprint->prototype, blueprint->size);
+    struct node *node = or_exit(malloc(kind == SPINNER   ? sizeof(struct spinner)
+                                       : kind == MISSILE ? sizeof(struct missile)
+                                                         : sizeof(struct node)));
+    uint64_t lifetime = kind == SPARK ? SPARK_LIFETIME : BULLET_LIFETIME;
+    *node = (struct node){store->clock + lifetime - 1, motion};
+    return list->nodes[list->count++] = node;
+}
+
+static void fire(struct store *store, size_t part, enum kind kind, struct fan fan)
+{
+    for (size_t i = 0; i < fan.shots; i++) {
+        void *bullet = spawn(self(store), part, kind, (struct motion){fan.muzzle, fan_next(&fan)});
+        if (kind == SPINNER) {
+            ((struct spinner *)bullet)->turn = spinner_turn;
+            ((struct spinner *)bullet)->fuse = SPINNER_FUSE;
+        } else if (kind == MISSILE) {
+            ((struct missile *)bullet)->target = fan.target;
+        }
+    }
+}
+
+static struct drone *resolve_drone(struct store *store, drone_handle handle)
+{
+    const struct drone_slot *slot = &self(store)->drones[handle % DRONES];
+    return slot->generation == handle / DRONES ? slot->drone : NULL;
+}
+
+ALWAYS_INLINE void curve(struct spinner *spinner, struct part *part)
+{
+    struct motion *motion = &spinner->node.motion;
+    motion->velocity = vec2_turn(motion->velocity, spinner->turn);
+    if (spinner->fuse && --spinner->fuse == 0) {
+        struct spinner *twin = spawn(self(part->store), part->index, SPINNER, *motion);
+        twin->turn = twin_turn(spinner->turn);
+        twin->fuse = 0;
+        part->splits++;
+    }
+}
+
+static bool strike(enum kind kind, const struct motion *bullet, struct part *part)
+{
+    if (!bullet_strike(kind, *bullet, part))
+        return false;
+    spawn(self(part->store), part->index, SPARK,
+          (struct motion){bullet->position, spark_velocity(bullet->velocity)});
+    return true;
+}
+
+/* Returns whether it lives on. */
+ALWAYS_INLINE bool fly_one(enum kind kind, struct node *node, const struct grid *grid,
+                           struct part *part)
+{
+    struct motion *motion = &node->motion;
+    if (kind == SPINNER)
+        curve((struct spinner *)node, part);
+    if (kind == MISSILE)
+        motion->velocity =
+            missile_steer(*motion, resolve_drone(part->store, ((struct missile *)node)->target));
+    struct vec2 position = vec2_add(motion->position, motion->velocity);
+    motion->position = position;
+    return kind == SPARK || !grid->cells[grid_cell(position.x, position.y)] ||
+           !strike(kind, motion, part);
 }
 
 /* The loop goes by index, because a bullet that splits may move the array. */
 ALWAYS_INLINE void fly_kind(struct malloc_store *store, enum kind kind, struct part *part)
 {
-    struct list *list = &store->lists[part->index][kind];
+    struct list *list = &store->parts[part->index].of[kind];
     const struct grid *grid = part->grid;
-    uint64_t now = store->clocks[kind];
-    size_t old = list->count, kept = 0;
-    for (size_t i = 0; i < old; i++) {
+    uint64_t now = store->clock;
+    size_t old = list->count, kept = 0, i = 0;
+    for (; i < list->dropped; i++)
+        free(list->nodes[i]);
+    for (; i < old; i++) {
         struct node *node = list->nodes[i];
         __builtin_prefetch(list->nodes[i + PREFETCH_DISTANCE]);
-        if (bullet_fly(kind, node->bullet, grid, part) && node->last_tick != now)
+        if (fly_one(kind, node, grid, part) && node->last_tick != now)
             list->nodes[kept++] = node;
         else
             free(node);
     }
-    for (size_t born = old; born < list->count; born++)
-        list->nodes[kept++] = list->nodes[born];
+    for (; i < list->count; i++)
+        list->nodes[kept++] = list->nodes[i];
     list->count = kept;
+    list->dropped = 0;
 }
 
+/* Sparks come first, so that this tick's stay where they are born. */
 static void fly(struct store *store, struct part *part)
 {
+    fly_kind(self(store), SPARK, part);
     fly_kind(self(store), PELLET, part);
     fly_kind(self(store), SPINNER, part);
     fly_kind(self(store), MISSILE, part);
@@ -93,8 +176,7 @@ static drone_handle spawn_drone(struct store *store)
     for (size_t i = 0; i < DRONES; i++) {
         struct drone_slot *slot = &self(store)->drones[i];
         if (!slot->drone) {
-            slot->drone = or_exit(malloc(sizeof *slot->drone));
-            memcpy(slot->drone, blueprints[DRONE].prototype, sizeof *slot->drone);
+            slot->drone = or_exit(calloc(1, sizeof *slot->drone));
             return ++slot->generation * DRONES + i;
         }
     }
@@ -110,12 +192,6 @@ static void free_drone(struct drone_slot *slot)
 static void retire_drone(struct store *store, drone_handle handle)
 {
     free_drone(&self(store)->drones[handle % DRONES]);
-}
-
-static struct drone *resolve_drone(struct store *store, drone_handle handle)
-{
-    const struct drone_slot *slot = &self(store)->drones[handle % DRONES];
-    return slot->generation == handle / DRONES ? slot->drone : NULL;
 }
 
 static struct impact *acquire_impact(struct store *store, size_t worker)
@@ -142,18 +218,34 @@ static void release_job(struct store *store, struct job *job)
     free(job);
 }
 
-static void advance(struct store *store, enum kind kind)
+/* Drops up to `most` of a part's oldest sparks, if they end by `last_tick`. Returns how many. */
+static size_t drop_sparks(struct list *sparks, uint64_t last_tick, size_t most)
 {
-    self(store)->clocks[kind]++;
+    size_t count = 0;
+    for (; count < most && sparks->dropped < sparks->count; count++, sparks->dropped++)
+        if (sparks->nodes[sparks->dropped]->last_tick > last_tick)
+            break;
+    return count;
+}
+
+static void advance(struct store *base)
+{
+    struct malloc_store *store = self(base);
+    size_t sparks = 0;
+    for (size_t part = 0; part < PARTS; part++)
+        sparks += store->parts[part].of[SPARK].count;
+    for (uint64_t tick = ++store->clock; sparks > store->most_sparks; tick++)
+        for (size_t part = 0; part < PARTS; part++)
+            sparks -= drop_sparks(&store->parts[part].of[SPARK], tick, sparks - store->most_sparks);
 }
 
 static struct digest digest_part(struct store *store, size_t part)
 {
     struct digest digest = {0};
-    for (enum kind kind = PELLET; kind != DRONE; kind++) {
-        const struct list *list = &self(store)->lists[part][kind];
-        for (size_t i = 0; i < list->count; i++)
-            digest_add(&digest, kind, list->nodes[i]->bullet, 0); /* bullets have no handles */
+    for (enum kind kind = PELLET; kind <= SPARK; kind++) {
+        const struct list *list = &self(store)->parts[part].of[kind];
+        for (size_t i = list->dropped; i < list->count; i++)
+            digest_add(&digest, kind, list->nodes[i]->motion.position, 0); /* it has no handle */
     }
     return digest;
 }
@@ -161,29 +253,32 @@ static struct digest digest_part(struct store *store, size_t part)
 static void clear(struct store *store)
 {
     for (size_t part = 0; part < PARTS; part++)
-        for (size_t kind = 0; kind < BULLET_KINDS; kind++)
-            for (struct list *list = &self(store)->lists[part][kind]; list->count;)
+        for (size_t kind = 0; kind < KINDS; kind++) {
+            struct list *list = &self(store)->parts[part].of[kind];
+            while (list->count)
                 free(list->nodes[--list->count]);
+            list->dropped = 0;
+        }
     for (size_t i = 0; i < DRONES; i++)
         free_drone(&self(store)->drones[i]);
 }
 
 static void destroy(struct store *store)
 {
-    clear(store);
     for (size_t part = 0; part < PARTS; part++)
-        for (size_t kind = 0; kind < BULLET_KINDS; kind++)
-            free(self(store)->lists[part][kind].nodes);
+        for (size_t kind = 0; kind < KINDS; kind++)
+            free(self(store)->parts[part].of[kind].nodes);
     free(store);
 }
 
-struct store *malloc_store_create(void)
+struct store *malloc_store_create(const struct world *world)
 {
     struct malloc_store *store = allocate_lines(sizeof *store);
+    store->most_sparks = world_most_sparks(world);
     store->store = (struct store){
         .attach = attach,
         .fly = fly,
-        .spawn = spawn,
+        .fire = fire,
         .spawn_drone = spawn_drone,
         .retire_drone = retire_drone,
         .resolve_drone = resolve_drone,

@@ -4,6 +4,6 @@
 
 #include "store.h"
 
-struct store *malloc_store_create(void);
+struct store *malloc_store_create(const struct world *world);
 
 #endif

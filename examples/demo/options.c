@@ -50,8 +50,8 @@ struct options options_parse(int argc, const char **argv, struct poptOption *own
     int given = parse(argc, argv, table);
     return (struct options){
         .workers = options_in_range("workers", workers, 1, 64),
-        .bullets = options_in_range("bullets", bullets, FEWEST_BULLETS, MOST_BULLETS),
-        .seed = options_in_range("seed", seed, 1, UINT_MAX),
+        .world.bullets = options_in_range("bullets", bullets, FEWEST_BULLETS, MOST_BULLETS),
+        .world.seed = options_in_range("seed", seed, 1, UINT_MAX),
         .prewarm = !no_prewarm,
         .has_bullets = given & GAVE_BULLETS,
         .has_seed = given & GAVE_SEED,
@@ -73,12 +73,10 @@ size_t options_in_range(const char *name, long long value, long long least, long
     return (size_t)value;
 }
 
-static struct game *start(const struct options *options, size_t bullets, uint64_t seed)
+static struct game *start(const struct options *options, const struct world *world)
 {
-    size_t peaks[KINDS];
-    game_peaks(bullets, peaks);
-    struct store *store = pool_store_create(options->workers, options->prewarm ? peaks : NULL);
-    return game_create(store, options->workers, bullets, seed);
+    struct store *store = pool_store_create(world, options->workers, options->prewarm);
+    return game_create(store, options->workers, world);
 }
 
 static void require_as_saved(const char *path, const char *name, uint64_t given, uint64_t saved)
@@ -90,21 +88,19 @@ static void require_as_saved(const char *path, const char *name, uint64_t given,
 
 static struct game *load(const struct options *options)
 {
-    struct state *state = save_read(options->load);
+    struct save *save = save_read(options->load);
+    const struct world *world = save_world(save);
     if (options->has_bullets)
-        require_as_saved(options->load, "bullets", options->bullets, state->world.bullets);
+        require_as_saved(options->load, "bullets", options->world.bullets, world->bullets);
     if (options->has_seed)
-        require_as_saved(options->load, "seed", options->seed, state->world.seed);
-
-    struct game *game = start(options, (size_t)state->world.bullets, state->world.seed);
-    lfpool_result result = state_restore(state, game);
-    if (result != LFPOOL_OK)
-        errx(EXIT_FAILURE, "cannot load %s: %s", options->load, lfpool_result_string(result));
-    free(state);
+        require_as_saved(options->load, "seed", options->world.seed, world->seed);
+    struct game *game = start(options, world);
+    save_restore(options->load, save, game);
+    free(save);
     return game;
 }
 
 struct game *options_start_on_pools(const struct options *options)
 {
-    return options->load ? load(options) : start(options, options->bullets, options->seed);
+    return options->load ? load(options) : start(options, &options->world);
 }

@@ -7,8 +7,8 @@
 #include "game.h"
 
 struct options {
-    size_t workers, bullets;
-    uint64_t seed;
+    size_t workers;
+    struct world world; /* of a new game */
     bool prewarm, has_bullets, has_seed;
     char *load, *save; /* paths, or NULL */
 };

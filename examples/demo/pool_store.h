@@ -11,14 +11,12 @@ enum { IMPACT_POOL = KINDS, JOB_POOL, POOLS };
 
 struct pools {
     lfpool *at[POOLS];
-    /* A new pool starts its handles at a random value, and everything after that repeats. So the
-     * checksum counts each handle from the first that its pool gave out. */
-    lfpool_handle first_handles[KINDS];
+    lfpool_prefabs *entities;
 };
 
-/* With `peaks`, the most entities of each kind that the game can hold, the pools are built now.
- * With NULL, they start empty and grow on demand. */
-struct store *pool_store_create(size_t workers, const size_t *peaks);
+/* With `prewarm`, the pools are built now for the most that the world can hold. Without it, they
+ * start empty and grow on demand. */
+struct store *pool_store_create(const struct world *world, size_t workers, bool prewarm);
 
 struct pools *pool_store_pools(struct store *store);
 

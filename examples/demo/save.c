@@ -1,5 +1,5 @@
-/* A saved game is a header and then a state, in the machine's byte order. lfpool_restore checks the
- * structure of a snapshot but not the objects' own bytes, so the header has a CRC of them all. */
+/* A saved game is a header and then a body, in the machine's byte order. The snapshot in the body
+ * has its own checksum, so the header's CRC covers only the world. */
 #define _XOPEN_SOURCE 700
 #include "save.h"
 
@@ -12,19 +12,35 @@
 
 #define MAGIC "lfpool demo save"
 
-/* Raise it whenever the header, the state or an entity changes its layout or its meaning. */
-enum { VERSION = 1 };
+/* A transfer as text changes or moves some of these bytes. */
+#define TEXT_PROBE "\r\n\032\n\211\r\0"
+
+/* Raise it when the file or the world changes. An entity's layout has its own, in layouts.c. */
+enum { VERSION = 2 };
 
 struct header {
     char magic[sizeof MAGIC - 1];
     uint32_t version;
-    uint32_t crc;  /* of the state */
-    uint64_t size; /* of the state */
+    uint32_t crc;
+    uint64_t size; /* of the body */
 };
 
-static uint32_t crc_of(const struct state *state, size_t size)
+struct save {
+    struct header header;
+    unsigned char body[]; /* TEXT_PROBE, and then a struct state */
+};
+
+/* The body in version 1. Its snapshots have no checksum, so there the CRC covers all of it. */
+struct body_1 {
+    struct world world;
+    uint64_t unused[DRONE + 1];
+    uint64_t sizes[DRONE + 1];
+    unsigned char snapshots[]; /* one of each pool up to the drones', end to end */
+};
+
+static uint32_t crc_of(const void *bytes, size_t size)
 {
-    return (uint32_t)crc32_z(0, (const unsigned char *)state, size);
+    return (uint32_t)crc32_z(0, bytes, size);
 }
 
 /* The permissions of the file that is being replaced, or else those of a new file. */
@@ -45,11 +61,13 @@ static mode_t permissions_for(const char *path)
 
 static bool write_and_close(int descriptor, const struct state_buffer *buffer)
 {
-    struct header header = {
-        .version = VERSION, .crc = crc_of(buffer->state, buffer->size), .size = buffer->size};
+    struct header header = {.version = VERSION,
+                            .crc = crc_of(&buffer->state->world, sizeof(struct world)),
+                            .size = sizeof TEXT_PROBE + buffer->size};
     memcpy(header.magic, MAGIC, sizeof header.magic);
     FILE *file = or_exit(fdopen(descriptor, "wb"));
     bool is_written = fwrite(&header, sizeof header, 1, file) == 1 &&
+                      fwrite(TEXT_PROBE, sizeof TEXT_PROBE, 1, file) == 1 &&
                       fwrite(buffer->state, buffer->size, 1, file) == 1 && fflush(file) == 0 &&
                       fsync(descriptor) == 0;
     return fclose(file) == 0 && is_written;
@@ -94,15 +112,8 @@ static _Noreturn void refuse(const char *path, const char *cause)
     REFUSE(path, "%s", cause);
 }
 
-/* Checks the size in the header against the file's, before any memory is taken for it. */
 static struct header read_header(const char *path, FILE *file)
 {
-    struct stat status;
-    if (fstat(fileno(file), &status) != 0)
-        refuse(path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        refuse(path, "it is not a regular file");
-
     struct header header;
     size_t got = fread(&header, 1, sizeof header, file);
     if (ferror(file))
@@ -113,45 +124,96 @@ static struct header read_header(const char *path, FILE *file)
         refuse(path, "it is not a game that this demo saved");
     if (got < sizeof header)
         refuse(path, "it is cut short, within its header");
-    if (header.version != VERSION)
-        REFUSE(path, "it has version %" PRIu32 " of the format, and this demo reads version %d",
+    if (header.version < 1 || header.version > VERSION)
+        REFUSE(path, "it has version %" PRIu32 " of the format, and this demo reads 1 to %d",
                header.version, VERSION);
-
-    uint64_t present = (uint64_t)status.st_size - sizeof header;
-    if (present < header.size)
-        REFUSE(path, "it is cut short: %" PRIu64 " bytes are missing", header.size - present);
-    if (present > header.size)
-        REFUSE(path, "it is damaged: %" PRIu64 " bytes follow its end", present - header.size);
     return header;
 }
 
-static bool is_consistent(const struct state *state, size_t size)
+/* Version 1 has no probe, but its first snapshot's signature does much the same. */
+static bool was_sent_as_text(const struct save *save, size_t size)
 {
-    if (size < sizeof *state)
-        return false;
-    uint64_t left = size - sizeof *state;
-    for (size_t kind = 0; kind < KINDS; left -= state->sizes[kind++])
-        if (state->sizes[kind] > left)
-            return false;
-    return left == 0 && state->world.bullets >= FEWEST_BULLETS &&
-           state->world.bullets <= MOST_BULLETS;
+    bool is_1 = save->header.version == 1;
+    const char *expected = is_1 ? "lfpool\r\n" : TEXT_PROBE;
+    size_t at = is_1 ? sizeof(struct body_1) : 0;
+    return size >= at + sizeof TEXT_PROBE &&
+           memcmp(save->body + at, expected, sizeof TEXT_PROBE) != 0;
 }
 
-struct state *save_read(const char *path)
+static bool sizes_agree_1(const struct body_1 *body, size_t size)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        refuse(path, strerror(errno));
-    struct header header = read_header(path, file);
-    size_t size = (size_t)header.size;
-    struct state *state = or_exit(malloc(size));
-    if (fread(state, 1, size, file) != size)
-        refuse(path, ferror(file) ? strerror(errno) : "it is cut short");
-    fclose(file);
+    uint64_t left = size - sizeof *body;
+    for (size_t kind = 0; kind <= DRONE; left -= body->sizes[kind++])
+        if (body->sizes[kind] > left)
+            return false;
+    return left == 0;
+}
 
-    if (crc_of(state, size) != header.crc)
-        refuse(path, "it is damaged: its contents do not match their CRC");
-    if (!is_consistent(state, size))
+static void check_body(const char *path, const struct save *save, size_t size)
+{
+    const struct header *header = &save->header;
+    if (was_sent_as_text(save, size))
+        refuse(path, "it is damaged, as by a transfer as text; copy it as binary");
+    if (size < header->size)
+        REFUSE(path, "it is cut short: %" PRIu64 " bytes are missing", header->size - size);
+    if (size > header->size)
+        REFUSE(path, "it is %" PRIu64 " bytes too long: it was added to, or sent as text",
+               size - header->size);
+
+    bool is_1 = header->version == 1;
+    if (size < (is_1 ? sizeof(struct body_1) : sizeof TEXT_PROBE + sizeof(struct state)))
         refuse(path, "it is damaged: the sizes in it are impossible");
-    return state;
+    const struct world *world = save_world(save);
+    if (crc_of(world, is_1 ? size : sizeof *world) != header->crc)
+        refuse(path, "it is damaged: its contents do not match their CRC");
+    if (world->bullets < FEWEST_BULLETS || world->bullets > MOST_BULLETS ||
+        (is_1 && !sizes_agree_1((const struct body_1 *)save->body, size)))
+        refuse(path, "it is damaged: the sizes in it are impossible");
+}
+
+struct save *save_read(const char *path)
+{
+    struct stat status;
+    FILE *file = fopen(path, "rb");
+    if (!file || fstat(fileno(file), &status) != 0)
+        refuse(path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        refuse(path, "it is not a regular file");
+    struct header header = read_header(path, file);
+
+    /* By the file's size and not the header's, which may be damaged. */
+    struct save *save = or_exit(malloc(sizeof *save + (size_t)status.st_size));
+    save->header = header;
+    size_t size = fread(save->body, 1, (size_t)status.st_size, file);
+    if (ferror(file))
+        refuse(path, strerror(errno));
+    fclose(file);
+    check_body(path, save, size);
+    return save;
+}
+
+const struct world *save_world(const struct save *save)
+{
+    return (const struct world *)(save->body + (save->header.version == 1 ? 0 : sizeof TEXT_PROBE));
+}
+
+/* Each snapshot restores as version 0 of its pool's layout, so the pool migrates its objects. */
+static lfpool_result restore_1(const struct body_1 *body, lfpool *const *pools)
+{
+    lfpool_result result = LFPOOL_OK;
+    const unsigned char *snapshot = body->snapshots;
+    for (size_t kind = 0; kind <= DRONE && result == LFPOOL_OK; snapshot += body->sizes[kind++])
+        result = lfpool_restore(pools[kind], snapshot, (size_t)body->sizes[kind]);
+    return result;
+}
+
+void save_restore(const char *path, const struct save *save, struct game *game)
+{
+    lfpool_result result =
+        save->header.version == 1
+            ? restore_1((const struct body_1 *)save->body, pool_store_pools(game->store)->at)
+            : state_restore((const struct state *)(save->body + sizeof TEXT_PROBE),
+                            (size_t)save->header.size - sizeof TEXT_PROBE, game);
+    if (result != LFPOOL_OK)
+        refuse(path, lfpool_result_string(result));
 }

@@ -8,7 +8,12 @@
  */
 void save_write(const char *path, struct game *game);
 
-/* Returns a state whose sizes agree with the file's. The caller frees it. */
-struct state *save_read(const char *path);
+/* Reads a game that this or an earlier demo saved. The caller frees it. */
+struct save *save_read(const char *path);
+
+const struct world *save_world(const struct save *save);
+
+/* Fills the pools of a game that was created from save_world(). */
+void save_restore(const char *path, const struct save *save, struct game *game);
 
 #endif

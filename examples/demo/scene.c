@@ -1,4 +1,4 @@
-/* Draws the bullets and the drones straight from their pools. */
+/* Draws the bullets, sparks and drones straight from their pools. */
 #include "scene.h"
 
 #include "enemies.h"
@@ -11,14 +11,14 @@ static struct vec2 on_canvas(struct vec2 position)
     return vec2_add(position, (struct vec2){ARENA_SIZE / 2.0F, ARENA_SIZE / 2.0F});
 }
 
-static void draw_bullets(const struct canvas *canvas, lfpool *pool, SDL_Color colour, int size)
+static void draw_points(const struct canvas *canvas, lfpool *pool, SDL_Color colour, int size)
 {
     SDL_Rect batch[BATCH];
     int count = 0;
     canvas_colour(canvas, colour);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (const struct bullet *bullet; (bullet = lfpool_next(&cursor));) {
-        struct vec2 at = on_canvas(bullet->position);
+    for (const struct vec2 *position; (position = lfpool_next(&cursor));) {
+        struct vec2 at = on_canvas(*position);
         batch[count++] = (SDL_Rect){(int)at.x, (int)at.y, size, size};
         if (count == BATCH) {
             SDL_RenderFillRects(canvas->renderer, batch, count);
@@ -56,7 +56,8 @@ void scene_draw(const struct canvas *canvas, const struct game *game)
     canvas_colour(canvas, palette.arena);
     SDL_RenderClear(canvas->renderer);
     for (size_t kind = 0; kind < BULLET_KINDS; kind++)
-        draw_bullets(canvas, pools[kind], palette.pools[kind], kind == MISSILE ? 2 : 1);
+        draw_points(canvas, pools[kind], palette.pools[kind], kind == MISSILE ? 2 : 1);
+    draw_points(canvas, pools[SPARK], palette.pools[SPARK], 2);
     for (size_t enemy = 0; enemy < ENEMIES; enemy++)
         draw_ship(canvas, enemy_position(world, enemy), 8, palette.enemy);
     lfpool_cursor drones = lfpool_iterate(pools[DRONE], 0, 1);

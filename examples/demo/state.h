@@ -9,9 +9,7 @@
 /* The plain pools are not here, as no impact or job outlives its tick. */
 struct state {
     struct world world;
-    lfpool_handle first_handles[KINDS];
-    uint64_t sizes[KINDS];
-    unsigned char snapshots[]; /* one of each entity pool, end to end */
+    unsigned char snapshot[]; /* of the set of entity pools */
 };
 
 /* Memory for a state, which is used again for the next. Starts zeroed; free `state` at the end. */
@@ -22,7 +20,7 @@ struct state_buffer {
 
 void state_capture(struct state_buffer *buffer, struct game *game);
 
-/* After a failure, some pools may have been restored and others not. */
-lfpool_result state_restore(const struct state *state, struct game *game);
+/* After a failure, the game is as it was. */
+lfpool_result state_restore(const struct state *state, size_t size, struct game *game);
 
 #endif

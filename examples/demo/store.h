@@ -11,42 +11,44 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fan.h"
 #include "grid.h"
 #include "world.h"
 
-/* The bullets are divided into this many parts, and each part is one job. The number does not
- * depend on the workers, so neither does anything that a job does. */
+/* The bullets are divided into this many parts. The number does not depend on the workers, so
+ * neither does anything that is done to a part. */
 enum { PARTS = 8, CACHE_LINE = 64 };
 
-/* What the job for one part reads, and what it leaves for the rest of the tick. */
+/* What the work on one part reads, and what it leaves for the rest of the tick. */
 struct part {
     _Alignas(CACHE_LINE) size_t index;
     size_t worker;
     struct store *store;
     const struct world *world;
     const struct grid *grid;
-    uint64_t splits, hits;
-    struct impact *impacts[DRONES]; /* a list for each drone */
+    uint64_t splits;
+    struct impact *impacts; /* a list */
 };
 
 /* A summary of some entities, for the checksums. */
 struct digest {
-    uint64_t count;
-    uint64_t positions; /* a sum, so the order of the entities does not show */
-    uint64_t order;     /* changes with any handle, and with the order */
+    uint64_t bullets, sparks;
+    uint64_t positions; /* of the bullets: a sum, so that neither order nor part shows */
+    uint64_t order;     /* changes with any handle, any spark, and the order */
 };
 
 struct store {
+    struct jobs *jobs; /* the game's, on which the store may share its own work */
+
     /* Runs once on each worker, before the first tick. */
     void (*attach)(struct store *store, size_t worker);
 
-    /* Calls bullet_fly() on each of the part's bullets, and removes those that it ends. */
+    /* Moves the part's bullets and sparks on by a tick, by the rules in bullets.h. */
     void (*fly)(struct store *store, struct part *part);
-    /* Adds a copy of the kind's prototype to the part, during or after fly(). The new bullet first
-     * flies in the next tick, and is gone after BULLET_LIFETIME advances. */
-    struct bullet *(*spawn)(struct store *store, enum kind kind, size_t part);
+    /* Adds the fan's shots to the part, after fly(). They first fly in the next tick. */
+    void (*fire)(struct store *store, size_t part, enum kind kind, struct fan fan);
 
-    /* Drones are spawned and retired only between the parallel phases. */
+    /* Drones are spawned and retired only outside the parallel phase. A new one is zeroed. */
     drone_handle (*spawn_drone)(struct store *store);
     void (*retire_drone)(struct store *store, drone_handle handle);
     /* Returns NULL once the drone has gone. */
@@ -57,12 +59,14 @@ struct store {
     struct job *(*acquire_job)(struct store *store);
     void (*release_job)(struct store *store, struct job *job);
 
-    /* Ends the tick for one kind. Different kinds may end theirs in parallel. */
-    void (*advance)(struct store *store, enum kind kind);
-    /* Summarises the bullets of one part, between ticks. */
+    /* Ends the tick. What has had its lifetime is gone then, and so are the oldest sparks beyond
+     * world_most_sparks(). */
+    void (*advance)(struct store *store);
+    /* Summarises one part, between ticks. */
     struct digest (*digest)(struct store *store, size_t part);
-    /* Removes every bullet and drone. */
+    /* Removes every entity. */
     void (*clear)(struct store *store);
+    /* Follows clear(), when the job system has gone. */
     void (*destroy)(struct store *store);
 };
 
@@ -73,13 +77,18 @@ static inline uint64_t hash_point(uint64_t hash, struct vec2 point)
     return mix(hash, bits);
 }
 
-static inline void digest_add(struct digest *digest, enum kind kind, const struct bullet *bullet,
+/* Of sparks that are equally old, the stores may keep different ones, but as many. */
+static inline void digest_add(struct digest *digest, enum kind kind, struct vec2 position,
                               uint64_t handle)
 {
-    uint64_t hash = hash_point(kind, bullet->position);
-    digest->count++;
-    digest->positions += hash;
+    uint64_t hash = hash_point(kind, position);
     digest->order = mix(digest->order, hash + handle);
+    if (kind == SPARK) {
+        digest->sparks++;
+    } else {
+        digest->bullets++;
+        digest->positions += hash;
+    }
 }
 
 static inline void *or_exit(void *memory)

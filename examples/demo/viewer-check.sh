@@ -56,9 +56,10 @@ check "the rewind is announced" [ "$(pixels backwards '736 35 480 19' '255 72 72
 shows pellets "$arena" '56 152 255' 5000
 shows spinners "$arena" '255 84 164' 3000
 shows missiles "$arena" '255 208 72' 300
+shows sparks "$arena" '255 240 216' 50
 shows drones "$arena" '96 255 144' 500
 
-pellet_plot='736 84 480 78'
+pellet_plot='736 84 480 63'
 shows "the in-use line" "$pellet_plot" '64 216 200' 50
 shows "the cached line" "$pellet_plot" '255 144 64' 50
 shows "the total line" "$pellet_plot" '176 168 240' 50

@@ -1,4 +1,4 @@
-/* The game's state apart from its entities. It is plain data, so a copy of it can be saved. */
+/* The game's state apart from its entities. It is plain data, and a saved game holds a copy. */
 #ifndef DEMO_WORLD_H
 #define DEMO_WORLD_H
 
@@ -38,6 +38,11 @@ static inline float world_angle(const struct world *world, uint64_t key)
 {
     uint64_t bits = mix(mix(mix(mix(1, world->seed), world_level(world)), key), 0);
     return (float)(bits >> 48) / 65536 * FULL_TURN;
+}
+
+static inline size_t world_most_sparks(const struct world *world)
+{
+    return (size_t)world->bullets / 100;
 }
 
 static inline float world_seconds(const struct world *world)

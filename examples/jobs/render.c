@@ -6,13 +6,13 @@
  * to keep an object safe. */
 #define _POSIX_C_SOURCE 200809L
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
 #include <ck_epoch.h>
 
+#include "../../tests/support/crew.h"
 #include "../../tests/support/require.h"
 #include "verdict.h"
 
@@ -56,15 +56,15 @@ static void draw(const scene *shown)
     drawn++;
 }
 
-static void *render(void *unused)
+static void render(size_t thread, void *context)
 {
+    (void)thread, (void)context;
     while (drawn < SCENES_TO_DRAW) {
         ck_epoch_begin(&renderer, NULL);
         /* Acquire: pairs with the release in simulate(), so the sprites are visible. */
         draw(atomic_load_explicit(&latest, memory_order_acquire));
         ck_epoch_end(&renderer, NULL);
     }
-    return unused;
 }
 
 static void release_scene(ck_epoch_entry_t *entry)
@@ -99,15 +99,15 @@ int main(void)
     ck_epoch_register(&epoch, &renderer, NULL);
 
     simulate();
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, render, NULL) == 0);
+    struct crew *render_thread = crew_create(1);
+    crew_begin(render_thread, render, NULL);
     while (drawn < SCENES_TO_DRAW) {
         simulate();
         pause_briefly();
     }
 
     /* The readers stop, then the deferred releases run, and only then does the pool go. */
-    pthread_join(thread, NULL);
+    crew_finish(render_thread);
     ck_epoch_barrier(&simulation);
     scene_pool_release(scenes, latest);
     printf("ck_epoch: drew %u of %u frames, each %d or more late, with %u torn sprites\n", drawn,

@@ -1,5 +1,5 @@
-/* Two oneTBB arenas spawn into one entity pool at once, through explicit caches, and then update
- * it in parts.
+/* Two oneTBB arenas spawn into one packed pool at once, through explicit caches, and then update
+ * it in parts. The pool shares its own work through parallel_for.
  *
  * A worker's index is unique only within its arena: each of these has a thread 0. So each arena
  * has caches of its own. One array of caches for both would be a data race. */
@@ -24,10 +24,17 @@ struct spark {
     std::size_t energy;
 };
 
+void parallel_for(void (*job)(void *, std::size_t), void *work, std::size_t count, void *context)
+{
+    auto one = [=](std::size_t i) { job(work, i); };
+    tbb::parallel_for(std::size_t{0}, count, one, tbb::static_partitioner());
+    ++*static_cast<unsigned *>(context);
+}
+
 class crew
 {
 public:
-    explicit crew(lfp::entity_pool<spark> &sparks)
+    explicit crew(lfp::packed_pool<spark> &sparks)
     {
         for (int i = 0; i < arena_.max_concurrency(); i++)
             caches_.emplace_back(sparks);
@@ -66,7 +73,11 @@ try {
     /* Fills both arenas, however few cores there are. */
     tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
                                 std::size_t{2} * workers_per_arena);
-    lfp::entity_pool<spark> sparks({"sparks"});
+    unsigned shared_loops = 0;
+    lfp::config config{"sparks"};
+    config.parallel_for = parallel_for;
+    config.context = &shared_loops;
+    lfp::packed_pool<spark> sparks(config);
     crew effects(sparks), physics(sparks); /* after the pool, so their caches go before it */
 
     std::atomic<std::size_t> energy{0};
@@ -84,11 +95,13 @@ try {
             }
             energy += sum;
         });
-        sparks.advance(1); /* the released sparks' slots become free */
+        sparks.advance(1); /* the released sparks go */
     }
 
     std::printf("oneTBB: two arenas gathered %zu units of energy\n", energy.load());
-    bool right = energy == frames * (sparks_per_frame * (sparks_per_frame + 1) / 2);
+    std::printf("oneTBB: advance shared %u loops\n", shared_loops);
+    bool right =
+        shared_loops > 0 && energy == frames * (sparks_per_frame * (sparks_per_frame + 1) / 2);
     return verdict(sparks.untyped(), right, frames * sparks_per_frame);
 } catch (const std::exception &error) {
     std::fprintf(stderr, "tbb: %s\n", error.what());
