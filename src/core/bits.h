@@ -26,18 +26,10 @@
 #define LFP_HAS_SSE2
 #endif
 
-/* Fetches a cache line that is about to be written. Any address is safe. */
-static inline void lfp_prefetch(const void *address)
-{
-#if defined(__GNUC__) && defined(__x86_64__)
-    /* Without -mprfchw the builtin only shares the line, and the write must ask for it again. */
-    __asm__ volatile("prefetchw {(%0)|[%0]}" : : "r"(address));
-#elif defined(__GNUC__)
-    __builtin_prefetch(address, 1);
-#else
-    (void)address;
-#endif
-}
+/* Where the processor does not guess past stores (as in many virtual machines), a load waits for
+ * the address of every store before it. So loops that scatter take this many loads, and then the
+ * stores. */
+#define LFP_LOADS_FIRST 4
 
 /* `bits` is not 0, here and in the next. */
 static inline size_t lfp_lowest_bit(uint64_t bits)
@@ -90,6 +82,20 @@ static inline uint64_t lfp_bit_range(size_t first, size_t count)
 static inline size_t lfp_run_length(uint64_t bits)
 {
     return ~bits ? lfp_lowest_bit(~bits) : 64;
+}
+
+/* Appends `start` plus the position of each set bit, and returns the list's new end. Most masks
+ * have two bits at most, so those cost no branch: it may write one entry past the end. */
+static inline uint32_t *lfp_list_bits(uint32_t *list, size_t start, uint64_t bits)
+{
+    for (size_t i = 0; i < 2; i++) {
+        *list = (uint32_t)(start + lfp_lowest_bit(bits | lfp_bit(63)));
+        list += bits != 0;
+        bits &= bits - 1;
+    }
+    for (; LFPOOL_UNLIKELY(bits); bits &= bits - 1)
+        *list++ = (uint32_t)(start + lfp_lowest_bit(bits));
+    return list;
 }
 
 /* The lowest `most` of the set bits. */

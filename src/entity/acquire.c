@@ -104,6 +104,11 @@ static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t par
     for (size_t row = run.end; row-- > run.first;)
         first = finish_birth(pool, (lfp_row){run.block, row}, slot);
     count_births(caller.pool, begun.cache, born);
+    if (pool->is_simple && begun.cache && begun.spawner.parts)
+        begun.cache->of_part =
+            (lfp_recent_lane){part + 1, begun.phase, begun.spawner.lane, run.block};
+    else if (pool->is_simple && begun.cache)
+        begun.cache->of_thread.block = run.block;
     if (!lfp_is_undisturbed(pool, begun.phase))
         return NULL;
     /* Last, when the cache is done with, because the hook may move its fiber. */
@@ -133,35 +138,50 @@ size_t lfp_entity_room(const lfpool *base, size_t part, size_t parts)
 
 /* ---- One object of a simple pool, whose lane has a row ready ---- */
 
-/* False if the lane has none. A sync point empties every lane, so a clear needs no test here. */
-LFPOOL_FORCE_INLINE bool acquire_prepared(lfp_entity_pool *pool, lfp_entity_cache *cache,
-                                          lfp_lane *lane, uint64_t phase, void **object)
+/* NULL if the lane has no row ready in the same block as before. A clear changes the phase, and so
+ * needs no test here. It is lfp_take_prepared() and lfp_give_birth() for one row, with short chains
+ * of loads, since none can overtake the CAS. */
+LFPOOL_FORCE_INLINE void *acquire_prepared(lfp_entity_pool *pool, lfp_entity_cache *cache,
+                                           const lfp_recent_lane *recent, uintptr_t user)
 {
-    lfp_range rows = lfp_take_prepared(lane, 1);
-    if (LFPOOL_UNLIKELY(rows.first == rows.end))
-        return false;
-    lfp_row row = lfp_row_at(&pool->rows, rows.first);
-    *object = NULL;
-    if (LFPOOL_LIKELY(row.block)) {
-        lfp_give_birth(pool, row);
-        *object = lfp_element(row, LFP_OBJECTS);
-    }
+    const lfp_row_block *block = recent->block;
+    if (LFPOOL_UNLIKELY(!block || !lfp_is_recent(recent, user, lfp_phase(pool))))
+        return NULL;
+    /* Acquire: pairs with the release in fill_lane(), so the row is prepared. */
+    uint64_t segment = LFPOOL_LOAD(&recent->lane->segment, acquire);
+    lfp_row row = {block, (uint32_t)segment};
+    if (LFPOOL_UNLIKELY(!lfp_rows_left(segment) || row.number < block->rows.first ||
+                        row.number >= block->rows.end))
+        return NULL;
+    lfpool_word *word = lfp_word_of(row, LFP_HANDLES);
+    void *object = lfp_element(row, LFP_OBJECTS);
+    /* Relaxed: on success the word is the very one that was acquired above. */
+    if (LFPOOL_UNLIKELY(!LFPOOL_CAS(&recent->lane->segment, &segment, segment + 1 - LFP_ONE_LEFT,
+                                    relaxed, relaxed)))
+        return NULL;
+    LFPOOL_STORE(word, lfp_handle_for(pool, LFPOOL_LOAD(word, relaxed)), relaxed);
     lfp_add_owned(&cache->acquires, 1);
-    if (!lfp_is_undisturbed(pool, phase))
-        *object = NULL;
-    return true;
+    LFPOOL_ASSUME(object);
+    return object;
+}
+
+static LFP_NOINLINE void *report_disturbed(const lfp_entity_pool *pool)
+{
+    lfp_report_overlap(pool);
+    return NULL;
 }
 
 void *lfp_entity_acquire(lfp_caller caller)
 {
     lfp_entity_pool *pool = lfp_entities(caller.pool);
     lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
-    uint64_t phase = lfp_phase(pool);
-    void *object;
-    if (pool->is_simple && cache && lfp_knows_lane(cache, phase) &&
-        acquire_prepared(pool, cache, cache->lane, phase, &object))
-        return object;
-    return acquire_one(caller, 0, 0);
+    void *object =
+        cache ? acquire_prepared(pool, cache, &cache->of_thread, lfpool_thread_pointer()) : NULL;
+    if (LFPOOL_UNLIKELY(!object))
+        return acquire_one(caller, 0, 0);
+    return LFPOOL_LIKELY(lfp_has_stayed_open(pool, cache->of_thread.phase))
+               ? object
+               : report_disturbed(pool);
 }
 
 void *lfpool_detail_acquire_in(lfpool *base, size_t part, size_t parts)
@@ -170,16 +190,14 @@ void *lfpool_detail_acquire_in(lfpool *base, size_t part, size_t parts)
         return lfpool_acquire(base);
     lfp_entity_pool *pool = lfp_entities(base);
     lfp_caller caller = lfp_calling_thread(base);
-    uint64_t phase = lfp_phase(pool);
-    lfp_lane *lane = pool->is_simple && has_lane(part, parts)
-                         ? lfp_find_lane(pool, LFP_FIRST_PART_LANE + (uint32_t)part)
-                         : NULL;
-    void *object;
-    if (LFPOOL_LIKELY(
-            lane && caller.cache &&
-            acquire_prepared(pool, (lfp_entity_cache *)caller.cache, lane, phase, &object)))
-        return object;
-    return acquire_one(caller, part, parts);
+    lfp_entity_cache *cache = (lfp_entity_cache *)caller.cache;
+    void *object = cache && has_lane(part, parts)
+                       ? acquire_prepared(pool, cache, &cache->of_part, part + 1)
+                       : NULL;
+    if (LFPOOL_UNLIKELY(!object))
+        return acquire_one(caller, part, parts);
+    return LFPOOL_LIKELY(lfp_has_stayed_open(pool, cache->of_part.phase)) ? object
+                                                                          : report_disturbed(pool);
 }
 
 /* ---- Batches: all that can fail comes before the first birth ---- */

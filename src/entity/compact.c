@@ -1,7 +1,5 @@
-/* The steps of compact.h.
- *
- * The table's queue first lists the births. Those that stay below the new end are `appended`, and
- * the others are movers. If the table shrinks, its own rows past the new end are movers too. */
+/* The steps of compact.h. The table's queue lists the rows that are to move: first the births, and
+ * then, if the table shrinks, its own rows past the new end. */
 #include "compact.h"
 
 #include "lanes.h"
@@ -10,43 +8,38 @@
 #include "shares.h"
 #include "timers.h"
 
-/* In the queue, in place of a birth that has ended already. */
-#define ENDED UINT32_MAX
-
 typedef struct compaction {
     lfp_survey survey;
     lfp_entity_pool *pool;
     size_t count, tail, new_count;
-    size_t births, appended;
-    /* The movers, in the queue: first the table's rows, and then the births. */
-    lfp_range old_movers, new_movers;
+    size_t births;
     size_t still_retired; /* the ids of those that move are listed in the table's keys */
 } compaction;
 
 /* ---- Planning ---- */
 
-/* Frees the births that have ended already, and returns how many. */
-static size_t free_ended_births(const compaction *work)
+/* Frees the births that are sought, and takes them out of the queue. Returns how many. */
+static size_t free_ended_births(compaction *work, lfp_sought sought)
 {
     lfp_entity_pool *pool = work->pool;
-    bool has_timers = lfp_has_timers(pool);
-    if (!has_timers &&
-        !lfp_rows_count(&pool->rows, (lfp_range){work->count, work->tail}, LFP_RETIRED))
-        return 0;
+    lfp_mask mask = sought == LFP_ENDED_ROWS ? LFP_RETIRED : LFP_FINISHED;
+    bool may_be_due = sought == LFP_ENDED_ROWS && lfp_has_timers(pool);
     uint64_t now = lfp_clock(pool);
+    lfp_range rows = {work->count, work->tail};
+    if (!lfp_rows_count(&pool->rows, rows, mask) && !(may_be_due && lfp_is_any_due(pool, rows)))
+        return 0;
     lfp_range freed_slots = LFP_NONE_FREED;
-    size_t ended = 0;
-    for (size_t i = 0; i < work->births; i++) {
-        uint32_t *entry = lfp_queue_at(&pool->rows, i);
-        lfp_row row = lfp_row_at(&pool->rows, *entry);
-        if (lfp_row_is(row, LFP_RETIRED) || (has_timers && lfp_is_due(row, now))) {
+    size_t births = work->births;
+    work->births = 0;
+    for (size_t i = 0; i < births; i++) {
+        lfp_row row = lfp_row_at(&pool->rows, *lfp_queue_at(&pool->rows, i));
+        if (lfp_row_is(row, mask) || (may_be_due && lfp_is_due(row, now)))
             lfp_free_object(pool, row, &freed_slots);
-            *entry = ENDED;
-            ended++;
-        }
+        else
+            *lfp_queue_at(&pool->rows, work->births++) = (uint32_t)row.number;
     }
     lfp_offer_slots(pool, freed_slots);
-    return ended;
+    return births - work->births;
 }
 
 /* Lists the table's rows past the new end that are not holes, after the births. */
@@ -66,22 +59,6 @@ static void list_old_movers(compaction *work)
                 *lfp_queue_at(rows, next++) = (uint32_t)row;
         }
     }
-    work->old_movers = (lfp_range){work->births, next};
-}
-
-/* Closes the gaps that ended births have left in the queue. A gap among the appended is a hole like
- * any other, and these are the last holes, so they take the last movers. */
-static void drop_ended_births(compaction *work)
-{
-    const lfp_rows *rows = &work->pool->rows;
-    size_t end = work->appended, gaps = 0;
-    for (size_t i = work->appended; i < work->births; i++)
-        if (*lfp_queue_at(rows, i) != ENDED)
-            *lfp_queue_at(rows, end++) = *lfp_queue_at(rows, i);
-    for (size_t i = work->appended; i--;)
-        if (*lfp_queue_at(rows, i) == ENDED)
-            *lfp_queue_at(rows, i) = *lfp_queue_at(rows, end - ++gaps);
-    work->new_movers.end = end - gaps;
 }
 
 /* A mask does not move with its rows, so these are found again by their ids. */
@@ -110,16 +87,6 @@ static void retire_again(const compaction *work)
 
 /* ---- Filling the holes ---- */
 
-/* The entries of the queue from mover number `index` on, as far as they lie side by side. */
-static const uint32_t *movers_from(const compaction *work, size_t index, size_t *count)
-{
-    size_t old = work->old_movers.end - work->old_movers.first;
-    lfp_range rest = index < old ? work->old_movers : work->new_movers;
-    rest.first += index < old ? index : index - old;
-    *count = lfp_min(rest.end, lfp_block_of(&work->pool->rows, rest.first)->rows.end) - rest.first;
-    return lfp_queue_at(&work->pool->rows, rest.first);
-}
-
 /* How many of the first rows lie in the block of the very first. */
 static size_t in_one_block(const lfp_row_block *block, const uint32_t *rows, size_t most)
 {
@@ -139,7 +106,9 @@ static void fill_job(void *argument, size_t index)
         lfp_moves moves = {.to_block = piece->run.block};
         for (size_t done = 0; done < piece->listed; done += moves.count) {
             moves.to = lfp_list_of(piece) + done;
-            moves.from = movers_from(work, piece->listed_before + done, &moves.count);
+            size_t mover = piece->listed_before + done;
+            moves.from = lfp_queue_at(&work->pool->rows, mover);
+            moves.count = lfp_block_of(&work->pool->rows, mover)->rows.end - mover;
             moves.from_block = lfp_block_of(&work->pool->rows, moves.from[0]);
             moves.count =
                 in_one_block(moves.from_block, moves.from,
@@ -152,12 +121,18 @@ static void fill_job(void *argument, size_t index)
 
 /* ---- Appending ---- */
 
+/* The queue's entry for the birth that is to be appended at `row`. */
+static uint32_t *entry_for(const compaction *work, size_t row)
+{
+    return lfp_queue_at(&work->pool->rows, work->survey.listed + row - work->count);
+}
+
 /* Where the birth that was in `row` is now, when those for the rows below `next` are in place. If
  * it was in one of those, it went where that row's birth came from, as the queue now records. */
 static size_t follow_swaps(const compaction *work, size_t row, size_t next)
 {
     while (row < next)
-        row = *lfp_queue_at(&work->pool->rows, row - work->count);
+        row = *entry_for(work, row);
     return row;
 }
 
@@ -171,8 +146,7 @@ static uint64_t append_births(const compaction *work)
     lfp_range rest = {work->count, work->new_count};
     for (lfp_run run; lfp_next_run(&pool->rows, &rest, &run);) {
         size_t first = run.first;
-        while (run.first < run.end &&
-               *lfp_queue_at(&pool->rows, run.first - work->count) == run.first)
+        while (run.first < run.end && *entry_for(work, run.first) == run.first)
             run.first++;
         earliest =
             lfp_earlier(earliest, lfp_keep_rows(pool, (lfp_run){run.block, first, run.first}));
@@ -180,7 +154,7 @@ static uint64_t append_births(const compaction *work)
         while (run.first < run.end) {
             lfp_moves moves = {NULL, run.block, from, to, 0};
             for (; run.first < run.end && moves.count < LFP_MOST_MOVES; run.first++) {
-                uint32_t *entry = lfp_queue_at(&pool->rows, run.first - work->count);
+                uint32_t *entry = entry_for(work, run.first);
                 *entry = (uint32_t)follow_swaps(work, *entry, run.first);
                 const lfp_row_block *block = lfp_block_of(&pool->rows, *entry);
                 if (moves.count && block != moves.from_block)
@@ -199,21 +173,17 @@ size_t lfp_compact(lfp_entity_pool *pool, lfp_sought sought, bool searches_timer
 {
     compaction work;
     work.pool = pool;
-    work.count = lfp_count(pool);
+    /* Relaxed: only sync points write it. */
+    work.count = sought == LFP_NO_ROWS ? lfp_count(pool) : LFPOOL_LOAD(&pool->visible, relaxed);
     work.tail = lfp_tail(pool);
-    work.births = lfp_gather_births(pool);
+    work.births = lfp_gather_births(pool, work.count);
     work.still_retired = 0;
     pool->has_births |= work.births != 0;
 
-    size_t ended = sought == LFP_ENDED_ROWS && work.births ? free_ended_births(&work) : 0;
-    lfp_take_survey(&work.survey, pool, sought, searches_timers);
-    size_t freed = ended + work.survey.listed;
-    work.new_count = work.count + work.births - freed;
-    work.appended = work.new_count - lfp_min(work.count, work.new_count);
-    work.new_movers = (lfp_range){work.appended, work.births};
+    size_t ended = sought != LFP_NO_ROWS && work.births ? free_ended_births(&work, sought) : 0;
+    lfp_take_survey(&work.survey, pool, work.count, sought, searches_timers);
+    work.new_count = work.count + work.births - work.survey.listed;
     list_old_movers(&work);
-    if (ended)
-        drop_ended_births(&work);
     if (sought != LFP_ENDED_ROWS)
         note_still_retired(&work);
 
@@ -230,5 +200,5 @@ size_t lfp_compact(lfp_entity_pool *pool, lfp_sought sought, bool searches_timer
 
     lfp_restart_lanes(pool, work.new_count);
     lfp_restart_shares(pool);
-    return freed;
+    return ended + work.survey.listed;
 }

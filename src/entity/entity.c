@@ -179,7 +179,7 @@ static void open_nothing(lfp_caller caller)
 /* So that the next acquire through a destroyed cache reaches the path that reports it. */
 static void forget_lane(lfpool_cache *cache)
 {
-    ((lfp_entity_cache *)cache)->thread = 0;
+    ((lfp_entity_cache *)cache)->of_thread.user = 0;
 }
 
 /* ---- Budgets ---- */

@@ -102,14 +102,19 @@ struct lfp_entity_pool {
 
 typedef struct lfp_lane lfp_lane;
 
+/* Where a cache's last birth was. It holds for one thread or part, in one phase. */
+typedef struct lfp_recent_lane {
+    uintptr_t user; /* the thread's pointer, or the part plus one */
+    uint64_t phase;
+    lfp_lane *lane;
+    const lfp_row_block *block; /* NULL unless the pool is simple */
+} lfp_recent_lane;
+
 typedef struct lfp_entity_cache {
     lfpool_cache base;
     lfpool_word acquires;
-    /* The lane of its last ordinary acquire, which holds for that thread in that phase. */
-    uintptr_t thread;
-    uint64_t phase;
-    lfp_lane *lane;
-    uint32_t lane_number;
+    lfp_recent_lane of_thread, of_part;
+    uint32_t thread_lane_number;
 } lfp_entity_cache;
 
 _Static_assert(sizeof(lfp_entity_cache) <= LFP_CACHE_SIZE, "it must fit a cache's memory");
@@ -158,9 +163,10 @@ static inline void lfp_set_naming(lfp_entity_pool *pool, lfp_naming naming)
     LFPOOL_STORE(&pool->tag_bits, naming.tag_bits, relaxed);
 }
 
-static inline uint32_t lfp_generation(lfp_naming naming)
+/* Of the objects that are born in this frame. */
+static inline uint32_t lfp_generation(const lfp_entity_pool *pool)
 {
-    return naming.salt - naming.epoch;
+    return LFPOOL_LOAD(&pool->salt, relaxed) - LFPOOL_LOAD(&pool->epoch, relaxed);
 }
 
 /* The most objects that handles with so many bits for the tag can name. */
@@ -191,7 +197,7 @@ static inline lfp_row lfp_row_by_id(const lfp_entity_pool *pool, uint32_t id)
 }
 
 /* The row of the live object that a handle names. Any value is safe. */
-static inline lfp_row lfp_row_named(const lfp_entity_pool *pool, lfpool_handle handle)
+LFPOOL_FORCE_INLINE lfp_row lfp_row_named(const lfp_entity_pool *pool, lfpool_handle handle)
 {
     lfp_row row = lfp_row_by_id(pool, lfp_id_in(pool, handle));
     if (LFPOOL_LIKELY(row.block && lfp_is_born(handle) && lfp_handle_in(row) == handle &&

@@ -26,7 +26,7 @@ size_t lfp_list_due(lfp_entity_pool *pool)
 {
     const lfp_rows *rows = &pool->rows;
     lfp_survey survey;
-    lfp_take_survey(&survey, pool, LFP_DUE_ROWS, true);
+    lfp_take_survey(&survey, pool, lfp_count(pool), LFP_DUE_ROWS, true);
     size_t count = 0;
     for (const lfp_piece *piece = survey.pieces; piece != survey.pieces + survey.piece_count;
          piece++) {
@@ -95,7 +95,7 @@ static size_t count_live(const lfp_entity_pool *pool)
 static uint32_t count_by_digit(const lfp_entity_pool *pool, uint64_t high, unsigned shift,
                                uint32_t *counts)
 {
-    uint32_t generation = lfp_generation(lfp_naming_of(pool)), all_bits = 0;
+    uint32_t generation = lfp_generation(pool), all_bits = 0;
     memset(counts, 0, sizeof *counts << DIGIT_BITS);
     lfp_range all = {0, lfp_count(pool)};
     for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
@@ -132,7 +132,8 @@ static void retire_first_births(lfp_entity_pool *pool, size_t count)
 {
     if (!lfp_close_gate(pool))
         return;
-    for (size_t i = 0, births = lfp_gather_births(pool); count && i < births; i++) {
+    for (size_t i = 0, births = lfp_gather_births(pool, lfp_count(pool)); count && i < births;
+         i++) {
         lfp_row row = lfp_row_at(&pool->rows, *lfp_queue_at(&pool->rows, i));
         count -= lfp_retire_rows(pool, lfp_only_row(row)) != 0;
     }
@@ -146,8 +147,7 @@ void lfp_retire_oldest(lfp_entity_pool *pool)
     if (live <= kept)
         return;
     size_t of_that_age = live - kept;
-    uint32_t limit = find_age_limit(pool, &of_that_age),
-             generation = lfp_generation(lfp_naming_of(pool));
+    uint32_t limit = find_age_limit(pool, &of_that_age), generation = lfp_generation(pool);
     lfp_range all = {0, lfp_count(pool)};
     for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
         lfp_row_set oldest = {set.block, set.start, 0};

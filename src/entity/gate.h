@@ -26,10 +26,16 @@ static inline uint64_t lfp_phase(const lfp_entity_pool *pool)
     return LFPOOL_LOAD(&pool->phase, relaxed);
 }
 
-/* Reports the overlap, unless the gate has been open since lfp_phase() gave `before`. */
+/* Whether the gate has been open since lfp_phase() gave `before`. */
+static inline bool lfp_has_stayed_open(const lfp_entity_pool *pool, uint64_t before)
+{
+    return lfp_phase(pool) == (before & ~(uint64_t)1);
+}
+
+/* The same, but it reports the overlap. */
 static inline bool lfp_is_undisturbed(const lfp_entity_pool *pool, uint64_t before)
 {
-    if (LFPOOL_LIKELY(lfp_phase(pool) == (before & ~(uint64_t)1)))
+    if (LFPOOL_LIKELY(lfp_has_stayed_open(pool, before)))
         return true;
     lfp_report_overlap(pool);
     return false;

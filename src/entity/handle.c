@@ -101,47 +101,56 @@ lfpool_result lfp_entity_release(lfp_caller caller, void *object)
                                                                                       : result;
 }
 
-/* `flags` belong to the set's rows, from its lowest on. */
-static inline uint64_t flagged_in(lfp_row_set set, const uint8_t *flags)
+/* The flags of fewer than 64 rows. */
+static uint64_t few_nonzero_bytes(const uint8_t *flags, size_t count)
 {
-    if (LFPOOL_LIKELY(set.bits == UINT64_MAX))
-        return lfp_nonzero_bytes(flags);
     uint8_t padded[LFP_GROUP] = {0};
-    memcpy(padded + lfp_lowest_bit(set.bits), flags, lfp_count_bits(set.bits));
-    return lfp_nonzero_bytes(padded);
+    return lfp_nonzero_bytes(memcpy(padded, flags, count));
 }
 
-/* For at most LFPOOL_MAX_RUN visible rows. */
+/* For visible rows of at most 64 groups. */
 static size_t retire_flagged(lfp_entity_pool *pool, lfp_run run, const uint8_t *flags)
 {
-    /* Whether a group has a flag cannot be predicted, so those that do are listed without a branch.
+    /* Whether a group has a flag cannot be predicted, so those that do are noted without a branch.
      */
-    struct {
-        size_t start;
-        uint64_t bits;
-    } listed[LFPOOL_MAX_RUN / LFP_GROUP + 2];
-    size_t groups = 0, count = 0, first = run.first, next = first;
-    for (lfp_row_set set; lfp_next_in_run(&run, &set); next = run.first) {
-        listed[groups].start = set.start;
-        listed[groups].bits = flagged_in(set, flags + (next - first));
-        groups += listed[groups].bits != 0;
+    uint64_t flagged[LFP_GROUP], groups = 0;
+    size_t start = lfp_round_down(run.first, LFP_GROUP);
+    for (size_t row = run.first, index = 0; row < run.end;) {
+        size_t count = lfp_min(LFP_GROUP - row % LFP_GROUP, run.end - row);
+        flagged[index] =
+            (count < LFP_GROUP ? few_nonzero_bytes(flags, count) : lfp_nonzero_bytes(flags))
+            << row % LFP_GROUP;
+        groups |= (uint64_t)(flagged[index] != 0) << index;
+        for (index++, row += count, flags += count; row + LFP_GROUP <= run.end;
+             index++, row += LFP_GROUP, flags += LFP_GROUP) {
+            flagged[index] = lfp_nonzero_bytes(flags);
+            groups |= (uint64_t)(flagged[index] != 0) << index;
+        }
     }
-    for (size_t i = 0; i < groups; i++)
-        count += lfp_count_bits(
-            lfp_retire_rows(pool, (lfp_row_set){run.block, listed[i].start, listed[i].bits}));
+    size_t count = 0;
+    for (; groups; groups &= groups - 1) {
+        size_t index = lfp_lowest_bit(groups);
+        count += lfp_count_bits(lfp_retire_rows(
+            pool, (lfp_row_set){run.block, start + index * LFP_GROUP, flagged[index]}));
+    }
     return count;
 }
 
 size_t lfpool_retire_where(lfpool *base, void *run, const uint8_t *flags, size_t count)
 {
-    if (base->config.packed && count <= LFPOOL_MAX_RUN) {
+    if (base->config.packed) {
         lfp_entity_pool *pool = lfp_entities(base);
         uint64_t phase = lfp_phase(pool);
         lfp_row row = lfp_rows_find(&pool->rows, run);
-        if (row.block && row.number + count <= lfp_min(row.block->rows.end, lfp_count(pool)) &&
-            !(phase & 1)) {
-            size_t retired =
-                retire_flagged(pool, (lfp_run){row.block, row.number, row.number + count}, flags);
+        size_t end = row.block ? lfp_min(row.block->rows.end, lfp_count(pool)) : 0;
+        if (row.number < end && count <= end - row.number && !(phase & 1)) {
+            size_t retired = 0;
+            for (lfp_run some = {row.block, row.number, row.number}; some.end < row.number + count;
+                 some.first = some.end) {
+                some.end = lfp_min(lfp_round_down(some.first, LFP_GROUP) + LFP_GROUP * LFP_GROUP,
+                                   row.number + count);
+                retired += retire_flagged(pool, some, flags + (some.first - row.number));
+            }
             lfp_is_undisturbed(pool, phase);
             return retired;
         }

@@ -7,20 +7,21 @@
 /* Smaller leaves share their pages. */
 #define FIRST_ID_TO_TRIM ((uint32_t)1 << 16)
 
-static size_t leaf_bytes(lfp_id_place place)
+#define IDS_IN_LINE (8 * LFP_LINE) /* of a mask */
+
+static size_t mask_bytes_of(size_t octave)
 {
-    size_t size = (size_t)1 << place.leaf_bits;
-    return size / 8 + size * sizeof(uint32_t);
+    return ((size_t)1 << lfp_leaf_bits(octave)) / 8;
 }
 
-static uint32_t first_id_of(size_t octave)
+static size_t leaf_bytes(size_t octave)
 {
-    return octave ? (uint32_t)FIRST_ID << (octave - 1) : 0;
+    return mask_bytes_of(octave) + (sizeof(uint32_t) << lfp_leaf_bits(octave));
 }
 
-static size_t leaf_count(lfp_id_place place)
+static size_t directory_length(size_t octave)
 {
-    return lfp_max(first_id_of(place.octave) >> place.leaf_bits, 1);
+    return (size_t)(FIRST_ID << octave >> lfp_leaf_bits(octave));
 }
 
 static void *allocate_node(lfp_ids *ids, size_t size)
@@ -40,25 +41,26 @@ static void free_node(lfp_ids *ids, void *node, size_t size)
         lfp_heap_free(ids->heap, LFP_FOR_BOOKKEEPING, node, size);
 }
 
-/* The directory or leaf that `link` points to, which is made if need be. */
-static void *add_node(lfp_ids *ids, _Atomic(void *) *link, size_t size)
+/* The directory or leaf that `link` points `offset` bytes into, which is made if need be. */
+static void *add_node(lfp_ids *ids, _Atomic(void *) *link, size_t size, size_t offset)
 {
     /* Acquire, here and on failure: pairs with the release below. */
     void *node = LFPOOL_LOAD(link, acquire);
-    void *ours = node ? NULL : allocate_node(ids, size);
+    char *ours = node ? NULL : allocate_node(ids, size);
     /* Release: pairs with those, and with the acquires in lfp_find_id(). */
-    if (ours && LFPOOL_CAS(link, &node, ours, acq_rel, acquire))
-        return ours;
+    if (ours && LFPOOL_CAS(link, &node, (void *)(ours + offset), acq_rel, acquire))
+        return ours + offset;
     free_node(ids, ours, size);
     return node;
 }
 
 static LFP_NOINLINE bool add_leaf(lfp_ids *ids, uint32_t id)
 {
-    lfp_id_place place = lfp_place_of_id(id);
+    size_t octave = lfp_octave_of_id(id);
     lfp_leaf_pointer *leaves =
-        add_node(ids, &ids->directories[place.octave], leaf_count(place) * sizeof *leaves);
-    return leaves && add_node(ids, &leaves[place.leaf], leaf_bytes(place));
+        add_node(ids, &ids->directories[octave], directory_length(octave) * sizeof *leaves, 0);
+    return leaves && add_node(ids, &leaves[id >> lfp_leaf_bits(octave)], leaf_bytes(octave),
+                              mask_bytes_of(octave));
 }
 
 static inline lfp_id find_or_add(lfp_ids *ids, uint32_t id)
@@ -80,61 +82,126 @@ lfpool_result lfp_claim_id(lfp_ids *ids, uint32_t id, size_t row)
     return LFPOOL_OK;
 }
 
+void lfp_free_ids(const lfp_ids *ids, const uint32_t *freed, size_t count, bool is_shared)
+{
+    /* No load overtakes a locked instruction, so all the lookups come first. */
+    for (size_t batch; (batch = lfp_min(count, LFP_GROUP)); count -= batch, freed += batch) {
+        lfpool_word *masks[LFP_GROUP];
+        for (size_t i = 0; i < batch; i++) {
+            lfp_id found = lfp_find_id(ids, freed[i]);
+            masks[i] = LFPOOL_LIKELY(found.leaf) ? lfp_used_mask(found) : NULL;
+            lfpool_prefetch(masks[i]);
+        }
+        for (size_t i = 0; i < batch; i++)
+            if (LFPOOL_LIKELY(masks[i]) && is_shared)
+                LFPOOL_RMW(fetch_and, masks[i], ~lfp_bit(freed[i]), relaxed);
+            else if (LFPOOL_LIKELY(masks[i]))
+                LFPOOL_STORE(masks[i], LFPOOL_LOAD(masks[i], relaxed) & ~lfp_bit(freed[i]),
+                             relaxed);
+    }
+}
+
 /* Moves `*next` to the share's first id from there on, and returns where its ids in that leaf end.
  * Returns 0 if there are no more. */
-static uint64_t next_in_share(lfp_id_share share, uint64_t *next)
+static inline uint64_t next_in_share(lfp_id_share share, uint64_t *next)
 {
     for (*next = *next < FIRST_ID ? FIRST_ID : *next; *next < share.limit;) {
-        uint64_t octave = (uint64_t)1 << lfp_highest_bit(*next);
-        uint64_t first = octave + octave * share.first / share.of,
-                 end = octave + octave * share.end / share.of;
+        size_t top = lfp_highest_bit(*next);
+        uint64_t octave = (uint64_t)1 << top;
+        uint64_t first = octave + (share.first >> (32 - top)),
+                 end = octave + (share.end >> (32 - top));
         if (first == end || *next >= end) {
             *next = 2 * octave;
             continue;
         }
         *next = *next < first ? first : *next;
         uint64_t leaf_end =
-            (*next | (((uint64_t)1 << lfp_place_of_id((uint32_t)*next).leaf_bits) - 1)) + 1;
+            (*next | (((uint64_t)1 << lfp_leaf_bits(top + 1 - LFP_LEAST_LEAF_BITS)) - 1)) + 1;
         return end < leaf_end ? end : leaf_end;
     }
     return 0;
 }
 
-/* Claims up to `wanted` ids of one leaf, from `*next` up to `end`. `start` is the first of them. */
-static size_t claim_in_leaf(lfp_id start, uint64_t *next, uint64_t end, uint32_t *out,
-                            size_t wanted)
+/* Lists the free ids of one leaf from `first` up to `end`, until it has at least `wanted`. */
+static inline size_t list_free(const lfpool_word *used, uint64_t first, uint64_t end, uint32_t *out,
+                               size_t wanted)
 {
-    size_t count = 0;
-    lfpool_word *used = lfp_used_mask(start);
-    uint64_t group = *next / LFP_GROUP * LFP_GROUP, ours = UINT64_MAX << *next % LFP_GROUP;
-    for (; group < end; group += LFP_GROUP, used++, ours = UINT64_MAX) {
-        uint64_t free = ~LFPOOL_LOAD(used, relaxed) & ours;
-        if (!free)
+    uint32_t *next = out;
+    /* Other cores have freed ids here, and a claim that waited for each line would be slow. */
+    for (uint64_t line = first / IDS_IN_LINE; line * IDS_IN_LINE < end; line++)
+        lfpool_prefetch(used + (line - first / IDS_IN_LINE) * (IDS_IN_LINE / LFP_GROUP));
+    uint64_t ours = UINT64_MAX << first % LFP_GROUP;
+    for (uint64_t group = first / LFP_GROUP * LFP_GROUP; group < end && next < out + wanted;
+         ours = UINT64_MAX) {
+        uint64_t free[LFP_LOADS_FIRST];
+        if (end - group >= LFP_LOADS_FIRST * LFP_GROUP && LFPOOL_LOAD(used, relaxed)) {
+            LFP_UNROLL
+            for (size_t i = 0; i < LFP_LOADS_FIRST; i++)
+                free[i] = ~LFPOOL_LOAD(used++, relaxed);
+            free[0] &= ours;
+            LFP_UNROLL
+            for (size_t i = 0; i < LFP_LOADS_FIRST; i++, group += LFP_GROUP)
+                next = lfp_list_bits(next, (size_t)group, free[i]);
             continue;
+        }
         if (end - group < LFP_GROUP)
-            free &= lfp_bit((size_t)end) - 1;
-        if (wanted - count < LFP_GROUP)
-            free = lfp_lowest_bits(free, wanted - count);
-        /* A rival for the same ids is a lane of the same share, or one that has run out. */
-        free &= ~LFPOOL_RMW(fetch_or, used, free, relaxed);
-        for (; free; free &= free - 1)
-            out[count++] = (uint32_t)(group + lfp_lowest_bit(free));
-        if (count == wanted)
-            break;
+            ours &= lfp_bit((size_t)end) - 1;
+        next = lfp_list_bits(next, (size_t)group, ~LFPOOL_LOAD(used++, relaxed) & ours);
+        group += LFP_GROUP;
     }
-    *next = count == wanted ? (uint64_t)out[count - 1] + 1 : end;
-    return count;
+    return (size_t)(next - out);
 }
 
-size_t lfp_claim_ids(lfp_ids *ids, lfp_id_share share, uint64_t *next, uint32_t *out, size_t wanted)
+/* Claims listed ids of one leaf for the rows from `row` on, and keeps those that no rival had. That
+ * is a lane with the same share, or one that has used up its own. */
+static inline size_t claim_listed(lfp_id start, uint32_t first, uint32_t *ids, size_t count,
+                                  size_t row)
 {
-    size_t count = 0;
-    for (uint64_t end; count < wanted && (end = next_in_share(share, next));) {
-        lfp_id start = find_or_add(ids, (uint32_t)*next);
+    uintptr_t used = (uintptr_t)lfp_used_mask(start) - first / LFP_GROUP * sizeof(lfpool_word);
+    uintptr_t rows = (uintptr_t)lfp_row_of_id(start) - first * sizeof(uint32_t);
+    size_t won = 0;
+    for (size_t i = 0; i < count; i++)
+        lfpool_prefetch((void *)(rows + ids[i] * sizeof(uint32_t)));
+    /* A word at a time where its ids are many, as when a pool grows. */
+    for (size_t i = 0; i < count;) {
+        uint32_t id = ids[i];
+        if (count - i >= 8 && ids[i + 7] / LFP_GROUP == id / LFP_GROUP) {
+            uint64_t bits = 0;
+            for (; i < count && ids[i] / LFP_GROUP == id / LFP_GROUP; i++)
+                bits |= lfp_bit(ids[i]);
+            for (bits &= ~LFPOOL_RMW(fetch_or, lfpool_mask_word(used, id), bits, relaxed); bits;
+                 bits &= bits - 1)
+                ids[won++] = id / LFP_GROUP * LFP_GROUP + (uint32_t)lfp_lowest_bit(bits);
+            continue;
+        }
+        uint64_t bit = (uint64_t)1 << (id & 63);
+        if (LFPOOL_LIKELY(!(LFPOOL_RMW(fetch_or, lfpool_mask_word(used, id), bit, relaxed) & bit)))
+            ids[won++] = id;
+        i++;
+    }
+    for (size_t i = 0; i < won; i++)
+        LFPOOL_STORE((_Atomic(uint32_t) *)(rows + ids[i] * sizeof(uint32_t)), (uint32_t)(row + i),
+                     relaxed);
+    return won;
+}
+
+size_t lfp_claim_ids(lfp_ids *ids, lfp_id_share share, uint64_t *next, uint32_t *out,
+                     lfp_range rows)
+{
+    size_t count = 0, wanted = rows.end - rows.first;
+    uint64_t first = *next;
+    for (uint64_t end; count < wanted && (end = next_in_share(share, &first)); first = end) {
+        lfp_id start = find_or_add(ids, (uint32_t)first);
         if (!start.leaf)
             break;
-        count += claim_in_leaf(start, next, end, out + count, wanted - count);
+        size_t listed = list_free(lfp_used_mask(start), first, end, out + count, wanted - count);
+        if (listed >= wanted - count) {
+            listed = wanted - count;
+            end = (uint64_t)out[wanted - 1] + 1;
+        }
+        count += claim_listed(start, (uint32_t)first, out + count, listed, rows.first + count);
     }
+    *next = first;
     return count;
 }
 
@@ -149,46 +216,46 @@ bool lfp_reserve_ids(lfp_ids *ids, lfp_id_share share, size_t count)
     return true;
 }
 
-static void trim_leaf(lfp_ids *ids, void *leaf, lfp_id_place place)
+/* Both are given where a leaf's memory starts. */
+static void trim_leaf(lfp_ids *ids, char *start, size_t octave)
 {
     (void)ids;
     uint64_t used = 0;
-    for (size_t id = 0; !used && id >> place.leaf_bits == 0; id += LFP_GROUP)
-        used = LFPOOL_LOAD(lfpool_mask_word((uintptr_t)leaf, id), relaxed);
+    for (size_t id = 0; !used && id >> lfp_leaf_bits(octave) == 0; id += LFP_GROUP)
+        used = LFPOOL_LOAD(lfpool_mask_word((uintptr_t)start, id), relaxed);
     if (!used)
-        lfp_discard((uintptr_t)leaf,
-                    (uintptr_t)leaf + lfp_round_up(leaf_bytes(place), LFP_REGION_SIZE));
+        lfp_discard((uintptr_t)start,
+                    (uintptr_t)start + lfp_round_up(leaf_bytes(octave), LFP_REGION_SIZE));
 }
 
-static void free_leaf(lfp_ids *ids, void *leaf, lfp_id_place place)
+static void free_leaf(lfp_ids *ids, char *start, size_t octave)
 {
-    free_node(ids, leaf, leaf_bytes(place));
+    free_node(ids, start, leaf_bytes(octave));
 }
 
 /* Visits an octave's leaves, and returns its directory. At a sync point, so it loads relaxed. */
-static lfp_leaf_pointer *visit_leaves(lfp_ids *ids, lfp_id_place place,
-                                      void (*visit)(lfp_ids *, void *, lfp_id_place))
+static lfp_leaf_pointer *visit_leaves(lfp_ids *ids, size_t octave,
+                                      void (*visit)(lfp_ids *, char *, size_t))
 {
-    lfp_leaf_pointer *leaves = LFPOOL_LOAD(&ids->directories[place.octave], relaxed);
-    for (size_t i = 0; leaves && i < leaf_count(place); i++) {
-        void *leaf = LFPOOL_LOAD(&leaves[i], relaxed);
+    lfp_leaf_pointer *leaves = LFPOOL_LOAD(&ids->directories[octave], relaxed);
+    for (size_t i = directory_length(octave) / 2; leaves && i < directory_length(octave); i++) {
+        char *leaf = LFPOOL_LOAD(&leaves[i], relaxed);
         if (leaf)
-            visit(ids, leaf, place);
+            visit(ids, leaf - mask_bytes_of(octave), octave);
     }
     return leaves;
 }
 
 void lfp_trim_ids(lfp_ids *ids)
 {
-    for (uint32_t id = FIRST_ID_TO_TRIM; id && !ids->buffer.end; id *= 2)
-        visit_leaves(ids, lfp_place_of_id(id), trim_leaf);
+    for (size_t octave = lfp_octave_of_id(FIRST_ID_TO_TRIM);
+         octave < LFP_ID_OCTAVES && !ids->buffer.end; octave++)
+        visit_leaves(ids, octave, trim_leaf);
 }
 
 void lfp_destroy_ids(lfp_ids *ids)
 {
-    for (size_t octave = 0; octave < sizeof ids->directories / sizeof *ids->directories; octave++) {
-        lfp_id_place place = lfp_place_of_id(first_id_of(octave));
-        free_node(ids, visit_leaves(ids, place, free_leaf),
-                  leaf_count(place) * sizeof(lfp_leaf_pointer));
-    }
+    for (size_t octave = 0; octave < LFP_ID_OCTAVES; octave++)
+        free_node(ids, visit_leaves(ids, octave, free_leaf),
+                  directory_length(octave) * sizeof(lfp_leaf_pointer));
 }

@@ -36,8 +36,8 @@ lfp_spawner lfp_thread_spawner(lfp_entity_pool *pool, lfp_entity_cache *cache)
 {
     uintptr_t self = lfpool_thread_pointer();
     uint64_t phase = lfp_phase(pool);
-    if (cache && lfp_knows_lane(cache, phase))
-        return (lfp_spawner){cache->lane, cache->lane_number, 0};
+    if (cache && lfp_is_recent(&cache->of_thread, self, phase))
+        return (lfp_spawner){cache->of_thread.lane, cache->thread_lane_number, 0};
 
     /* Relaxed, all three: any lane is safe for any thread. */
     uintptr_t first = LFPOOL_LOAD(&pool->first_thread, relaxed);
@@ -48,10 +48,8 @@ lfp_spawner lfp_thread_spawner(lfp_entity_pool *pool, lfp_entity_cache *cache)
     uint32_t number = is_first ? 0 : 1 + later % (LFP_FIRST_PART_LANE - 1);
     lfp_lane *lane = lfp_make_lane(pool, number);
     if (cache && lane) {
-        cache->thread = self;
-        cache->phase = phase;
-        cache->lane = lane;
-        cache->lane_number = number;
+        cache->of_thread = (lfp_recent_lane){self, phase, lane, NULL};
+        cache->thread_lane_number = number;
     }
     return (lfp_spawner){lane, number, 0};
 }
@@ -60,12 +58,15 @@ lfp_spawner lfp_thread_spawner(lfp_entity_pool *pool, lfp_entity_cache *cache)
 static lfp_id_share share_of(const lfp_entity_pool *pool, lfp_spawner spawner)
 {
     uint64_t limit = (uint64_t)1 << (32 - lfp_naming_of(pool).tag_bits);
-    if (!spawner.number)
-        return (lfp_id_share){0, 1, 4, limit};
-    uint32_t first = spawner.parts ? spawner.parts + spawner.number - LFP_FIRST_PART_LANE
-                                   : THREAD_SHARES + (spawner.number - 1) % THREAD_SHARES;
-    return (lfp_id_share){first, first + 1, spawner.parts ? 2 * spawner.parts : 4 * THREAD_SHARES,
-                          limit};
+    uint64_t index = 0, of = 4;
+    if (spawner.parts) {
+        index = spawner.parts + spawner.number - LFP_FIRST_PART_LANE;
+        of = 2 * (uint64_t)spawner.parts;
+    } else if (spawner.number) {
+        index = THREAD_SHARES + (spawner.number - 1) % THREAD_SHARES;
+        of *= THREAD_SHARES;
+    }
+    return (lfp_id_share){(index << 32) / of, ((index + 1) << 32) / of, limit};
 }
 
 bool lfp_reserve_lanes(lfp_entity_pool *pool, size_t count)
@@ -80,15 +81,16 @@ bool lfp_reserve_lanes(lfp_entity_pool *pool, size_t count)
 /* A thread that has used up its share goes on to all the ids, as a second lap of `next_id`. A part
  * does not, as the timing of other parts would then decide which it got. */
 static size_t claim_ids_for(lfp_entity_pool *pool, lfp_spawner spawner, uint32_t *ids,
-                            size_t wanted)
+                            lfp_range rows)
 {
     lfp_id_share share = share_of(pool, spawner);
     uint64_t next = LFPOOL_LOAD(&spawner.lane->next_id, relaxed);
-    size_t count = lfp_claim_ids(&pool->ids, share, &next, ids, wanted);
-    if (count < wanted && next >= share.limit && !spawner.parts) {
+    size_t count = lfp_claim_ids(&pool->ids, share, &next, ids, rows);
+    rows.first += count;
+    if (rows.first < rows.end && next >= share.limit && !spawner.parts) {
         next -= share.limit;
-        count += lfp_claim_ids(&pool->ids, (lfp_id_share){0, 1, 1, share.limit}, &next, ids + count,
-                               wanted - count);
+        count += lfp_claim_ids(&pool->ids, (lfp_id_share){0, (uint64_t)1 << 32, share.limit}, &next,
+                               ids + count, rows);
         next += share.limit;
     }
     LFPOOL_STORE(&spawner.lane->next_id, next, relaxed);
@@ -122,10 +124,10 @@ static void prepare_rows(lfp_entity_pool *pool, lfp_run run, const uint32_t *ids
 {
     const lfpool_config *config = &pool->base.config;
     lfp_naming naming = lfp_naming_of(pool);
-    for (lfp_row row = {run.block, run.first}; row.number < run.end; row.number++, ids++) {
-        lfp_set_handle(row, (uint64_t)(*ids << naming.tag_bits | naming.tag) << 32);
-        lfp_set_row_of_id(&pool->ids, *ids, row.number);
-    }
+    lfpool_word *handles = lfp_word_of((lfp_row){run.block, run.first}, LFP_HANDLES);
+    for (size_t i = 0; i < run.end - run.first; i++)
+        LFPOOL_STORE(&handles[i], (uint64_t)(ids[i] << naming.tag_bits | naming.tag) << 32,
+                     relaxed);
     /* If the first timer is set just now, these rows have never had one. */
     if (lfp_has_timers(pool)) {
         uint64_t timer = config->lifetime ? lfp_make_timer(lfp_clock(pool), config->lifetime) : 0;
@@ -198,16 +200,15 @@ static lfp_range fill_lane(lfp_entity_pool *pool, lfp_spawner spawner, size_t wa
     /* Relaxed: the last segment is used up, so it publishes nothing, and its rows were not spare.
      */
     uint64_t last = LFPOOL_LOAD(&lane->segment, relaxed);
-    if (last && !(uint16_t)(last / LFP_ONE_LEFT) &&
-        LFPOOL_CAS(&lane->segment, &last, 0, relaxed, relaxed))
+    if (last && !lfp_rows_left(last) && LFPOOL_CAS(&lane->segment, &last, 0, relaxed, relaxed))
         add_spare(pool, (size_t)(last / ONE_SPARE));
 
     wanted = lfp_min(wanted, LFP_LONGEST_SEGMENT);
     size_t need = lfp_min(likely_need(pool, lane), LFP_LONGEST_SEGMENT);
     size_t spare = take_spare(pool, need - lfp_min(need, wanted));
     lfp_run run = claim_rows(pool, spawner.number, wanted + spare);
-    uint32_t ids[LFP_LONGEST_SEGMENT];
-    run.end = run.first + claim_ids_for(pool, spawner, ids, run.end - run.first);
+    uint32_t ids[LFP_LONGEST_SEGMENT + LFP_SURPLUS_IDS];
+    run.end = run.first + claim_ids_for(pool, spawner, ids, (lfp_range){run.first, run.end});
     if (run.first < run.end)
         prepare_rows(pool, run, ids);
     LFPOOL_STORE(&lane->prepared,
@@ -260,14 +261,22 @@ static bool is_lower(const lfp_rows *rows, uint64_t a, uint64_t b)
 /* Lists a segment's births in the queue, from `count` on, and returns the new count. */
 static size_t list_births(lfp_entity_pool *pool, lfp_range rows, size_t count)
 {
-    for (lfp_row row = lfp_row_at(&pool->rows, rows.first); row.number < rows.end; row.number++) {
-        uint64_t word = lfp_handle_in(row);
-        if (LFPOOL_LIKELY(lfp_is_born(word))) {
-            *lfp_queue_at(&pool->rows, count++) = (uint32_t)row.number;
-        } else if (word) {
-            lfp_free_id(&pool->ids, lfp_id_in(pool, word >> 32), false);
-            lfp_set_handle(row, 0);
+    const lfpool_word *handles = lfp_word_of(lfp_row_at(&pool->rows, rows.first), LFP_HANDLES);
+    for (size_t row = rows.first; row < rows.end;) {
+        /* As far as the queue's entries lie side by side. */
+        uint32_t *first = lfp_queue_at(&pool->rows, count), *next = first;
+        size_t end =
+            row + lfp_min(rows.end - row, lfp_block_of(&pool->rows, count)->rows.end - count);
+        for (; row < end; row++) {
+            uint64_t word = LFPOOL_LOAD(handles++, relaxed);
+            if (LFPOOL_LIKELY(lfp_is_born(word))) {
+                *next++ = (uint32_t)row;
+            } else if (word) {
+                lfp_free_id(&pool->ids, lfp_id_in(pool, word >> 32));
+                lfp_set_handle(lfp_row_at(&pool->rows, row), 0);
+            }
         }
+        count += (size_t)(next - first);
     }
     return count;
 }
@@ -282,10 +291,20 @@ static void empty_lane(lfp_lane *lane, size_t births)
     LFPOOL_STORE(&lane->expected, (uint32_t)births, relaxed);
 }
 
-size_t lfp_gather_births(lfp_entity_pool *pool)
+size_t lfp_gather_births(lfp_entity_pool *pool, size_t first)
 {
     size_t segments = lfp_segment_count(pool), count = 0;
+    for (; first + count < lfp_count(pool); count++)
+        *lfp_queue_at(&pool->rows, count) = (uint32_t)(first + count);
     lfp_sort_keys(&pool->rows, segments, is_lower);
+    /* Other cores wrote them last. */
+    for (size_t index = 0; index < lfp_min(segments, 16); index++) {
+        lfp_segment segment = lfp_segment_at(pool, index);
+        lfpool_prefetch(lfp_find_lane(pool, segment.lane));
+        for (lfp_row row = lfp_row_at(&pool->rows, segment.rows.first);
+             row.number < segment.rows.end; row.number += 8)
+            lfpool_prefetch(lfp_word_of(row, LFP_HANDLES));
+    }
     for (size_t index = 0; index < segments;) {
         uint32_t number = lfp_segment_at(pool, index).lane;
         size_t before = count;

@@ -39,6 +39,11 @@ struct lfp_lane {
 
 #define LFP_ONE_LEFT ((uint64_t)1 << 32)
 
+static inline size_t lfp_rows_left(uint64_t segment)
+{
+    return (uint16_t)(segment / LFP_ONE_LEFT);
+}
+
 /* A lane, and who is using it. */
 typedef struct lfp_spawner {
     lfp_lane *lane; /* NULL if memory has run out */
@@ -70,9 +75,9 @@ static inline lfp_spawner lfp_part_spawner(lfp_entity_pool *pool, size_t part, s
     return (lfp_spawner){lfp_make_lane(pool, number), number, (uint32_t)parts};
 }
 
-static inline bool lfp_knows_lane(const lfp_entity_cache *cache, uint64_t phase)
+static inline bool lfp_is_recent(const lfp_recent_lane *recent, uintptr_t user, uint64_t phase)
 {
-    return cache->phase == phase && cache->thread == lfpool_thread_pointer();
+    return recent->user == user && recent->phase == phase;
 }
 
 /* The first thread since the last sync point gets lane 0, through any of its caches. So the ids do
@@ -82,12 +87,12 @@ lfp_spawner lfp_thread_spawner(lfp_entity_pool *pool, lfp_entity_cache *cache);
 /* Takes up to `wanted` prepared rows, or none if the lane has none left. */
 static inline lfp_range lfp_take_prepared(lfp_lane *lane, size_t wanted)
 {
-    /* Acquire, here and on failure: pairs with the release in lfp_claim_segment(), so the rows are
+    /* Acquire, here and on failure: pairs with the release in fill_lane(), so the rows are
      * prepared. On success the word is the very one that was acquired. */
     uint64_t segment = LFPOOL_LOAD(&lane->segment, acquire);
     size_t count;
     do
-        count = lfp_min(wanted, (uint16_t)(segment / LFP_ONE_LEFT));
+        count = lfp_min(wanted, lfp_rows_left(segment));
     while (count && !LFPOOL_CAS(&lane->segment, &segment, segment + count - count * LFP_ONE_LEFT,
                                 acquire, acquire));
     return (lfp_range){(uint32_t)segment, (uint32_t)segment + count};
@@ -104,12 +109,18 @@ static inline lfp_range lfp_take_rows(lfp_entity_pool *pool, lfp_spawner spawner
                                                   : lfp_claim_segment(pool, spawner, wanted);
 }
 
+/* The handle that a prepared row's word stands for. */
+static inline lfpool_handle lfp_handle_for(const lfp_entity_pool *pool, uint64_t prepared)
+{
+    return (uint64_t)lfp_generation(pool) << 32 | prepared >> 32;
+}
+
 /* Makes a prepared row's object new, and returns its id. */
 static inline uint32_t lfp_give_birth(const lfp_entity_pool *pool, lfp_row row)
 {
-    uint32_t name = (uint32_t)(lfp_handle_in(row) >> 32);
-    lfp_set_handle(row, (uint64_t)lfp_generation(lfp_naming_of(pool)) << 32 | name);
-    return lfp_id_in(pool, name);
+    lfpool_handle handle = lfp_handle_for(pool, lfp_handle_in(row));
+    lfp_set_handle(row, handle);
+    return lfp_id_in(pool, handle);
 }
 
 /* Gives packed rows the prototype, or zeros, in the objects or in one column. */
@@ -139,9 +150,10 @@ static inline lfp_segment lfp_segment_at(const lfp_entity_pool *pool, size_t ind
 }
 
 /* Empties the lanes, and vacates the rows that they prepared in vain. Sorts the segments, and lists
- * the new objects' rows in the table's queue, in order. Returns how many there are. The objects
- * stay new, and the next births go on from them as if nothing had happened. */
-size_t lfp_gather_births(lfp_entity_pool *pool);
+ * in the table's queue its rows from `first` on, and then the new objects', in order. Returns how
+ * many there are. The objects stay new, and the next births go on from them as if nothing had
+ * happened. */
+size_t lfp_gather_births(lfp_entity_pool *pool, size_t first);
 
 /* Begins a frame with `count` rows, and no segments. */
 void lfp_restart_lanes(lfp_entity_pool *pool, size_t count);

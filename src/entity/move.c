@@ -6,9 +6,6 @@
 
 #include "timers.h"
 
-/* Holes are far apart, so each is a cache miss. */
-#define MOVES_AHEAD 16
-
 #define CHUNK 16
 
 /* `size` is at most CHUNK. */
@@ -48,16 +45,33 @@ LFPOOL_FORCE_INLINE void move_elements(const lfp_moves *moves, size_t array, siz
     lfpool_array to = {moves->to_block->arrays[array].origin, size},
                  from = {moves->from_block->arrays[array].origin, size};
     const uint32_t *to_rows = moves->to, *from_rows = moves->from;
-    for (size_t i = 0, count = moves->count; i < count; i++) {
-        if (!swaps && i + MOVES_AHEAD < count) {
-            char *later = lfpool_element(to, to_rows[i + MOVES_AHEAD]);
-            lfp_prefetch(later);
-            if (size > 32 || size & (size - 1))
-                lfp_prefetch(later + size - 1);
+    size_t count = moves->count, done = 0;
+    for (; size <= 2 * CHUNK && done + LFP_LOADS_FIRST <= count; done += LFP_LOADS_FIRST) {
+        char *targets[LFP_LOADS_FIRST], *sources[LFP_LOADS_FIRST];
+        LFP_UNROLL
+        for (size_t i = 0; i < LFP_LOADS_FIRST; i++) {
+            targets[i] = lfpool_element(to, to_rows[done + i]);
+            sources[i] = lfpool_element(from, from_rows[done + i]);
         }
-        move_element(lfpool_element(to, to_rows[i]), lfpool_element(from, from_rows[i]), size,
-                     swaps);
+        LFP_UNROLL
+        for (size_t i = 0; i < LFP_LOADS_FIRST; i++)
+            move_element(targets[i], sources[i], size, swaps);
     }
+    for (; done < count; done++)
+        move_element(lfpool_element(to, to_rows[done]), lfpool_element(from, from_rows[done]), size,
+                     swaps);
+}
+
+/* Holes are far apart, so each is a cache miss, and stores alone would take few of those at once.
+ */
+static void prefetch_holes(const lfp_moves *moves, size_t array)
+{
+    lfpool_array to = moves->to_block->arrays[array];
+    size_t count = moves->count;
+    for (size_t i = 0; i < count; i++)
+        lfpool_prefetch(lfpool_element(to, moves->to[i]));
+    for (size_t i = 0; (to.size > LFP_LINE || to.size & (to.size - 1)) && i < count; i++)
+        lfpool_prefetch((char *)lfpool_element(to, moves->to[i] + (size_t)1) - 1);
 }
 
 LFPOOL_FORCE_INLINE void move_array(const lfp_moves *moves, size_t array, bool swaps)
@@ -81,21 +95,40 @@ LFPOOL_FORCE_INLINE void move_array(const lfp_moves *moves, size_t array, bool s
     }
 }
 
+/* Points the index to the rows that have arrived, and makes their hints. */
+static uint64_t place_rows(lfp_entity_pool *pool, const lfp_moves *moves)
+{
+    _Atomic(uint32_t) *entries[LFP_MOST_MOVES], nowhere;
+    const lfp_row_block *block = moves->to_block;
+    const uint32_t *rows = moves->to;
+    size_t count = moves->count;
+    for (size_t i = 0; i < count; i++) {
+        lfp_id id =
+            lfp_find_id(&pool->ids, lfp_id_in(pool, lfp_handle_in((lfp_row){block, rows[i]})));
+        /* Only a forbidden overlap can leave an id in a row that has no leaf. */
+        entries[i] = LFPOOL_LIKELY(id.leaf) ? lfp_row_of_id(id) : &nowhere;
+    }
+    for (size_t i = 0; i < count; i++)
+        LFPOOL_STORE(entries[i], rows[i], relaxed);
+
+    uint64_t earliest = LFPOOL_NEVER;
+    for (size_t i = 0; i < count && lfp_has_timers(pool); i++)
+        earliest = lfp_earlier(earliest, lfp_update_hint(&pool->timers, (lfp_row){block, rows[i]}));
+    return earliest;
+}
+
 LFPOOL_FORCE_INLINE uint64_t move_rows(lfp_entity_pool *pool, lfp_moves moves, bool swaps)
 {
     bool has_timers = lfp_has_timers(pool);
-    for (size_t array = 0; array < LFP_FIRST_COLUMN + pool->rows.shape.column_count; array++)
+    size_t arrays = LFP_FIRST_COLUMN + pool->rows.shape.column_count;
+    /* The survey has just read the holes' handles and timers. */
+    for (size_t array = LFP_OBJECTS; !swaps && array < arrays; array++)
+        prefetch_holes(&moves, array);
+    for (size_t array = 0; array < arrays; array++)
         if (array == LFP_TIMERS ? has_timers : array != LFP_FLAGS || pool->uses_marks)
             move_array(&moves, array, swaps);
 
-    uint64_t earliest = LFPOOL_NEVER;
-    for (size_t i = 0; i < moves.count; i++) {
-        lfp_row row = {moves.to_block, moves.to[i]};
-        lfp_set_row_of_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)), row.number);
-        if (has_timers)
-            earliest = lfp_earlier(earliest, lfp_update_hint(&pool->timers, row));
-    }
-    return earliest;
+    return place_rows(pool, &moves);
 }
 
 uint64_t lfp_copy_rows(lfp_entity_pool *pool, lfp_moves moves)

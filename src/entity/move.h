@@ -4,7 +4,7 @@
 
 #include "entity_pool.h"
 
-#define LFP_MOST_MOVES 256
+#define LFP_MOST_MOVES 64
 
 /* Row from[i] of one block goes to row to[i] of another, or of the same. */
 typedef struct lfp_moves {

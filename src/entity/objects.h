@@ -21,7 +21,7 @@ static inline void lfp_link_slot(lfp_entity_pool *pool, lfp_row row, lfp_slot sl
 
 /* The row of the object that starts at an address, in either kind of entity pool. It may be
  * retired. Any address is safe. */
-static inline lfp_row lfp_row_of_object(const lfp_entity_pool *pool, const void *object)
+LFPOOL_FORCE_INLINE lfp_row lfp_row_of_object(const lfp_entity_pool *pool, const void *object)
 {
     lfp_row row = {NULL, 0};
     if (lfp_is_packed(pool)) {

@@ -79,6 +79,7 @@ static uint64_t place_objects(const lfp_row_shape *shape, lfp_row_block *block)
 {
     uint64_t start = lfp_round_up((uintptr_t)block + header_bytes(shape), alignment_of(shape));
     uint64_t each = copy_bytes(shape, block->rows), next = start + block->copy * each;
+    block->first_object = (uintptr_t)next;
     for (size_t array = LFP_OBJECTS; array < array_count(shape); array++) {
         size_t size = element_size(shape, array);
         block->arrays[array] = (lfpool_array){place(&next, block->rows, size), size};
@@ -118,11 +119,6 @@ uint64_t lfp_row_block_size(const lfp_row_shape *shape, lfp_range range)
     return place_bookkeeping(&measured, arrays,
                              header_bytes(shape) + alignment_of(shape) - LFP_LINE +
                                  copies_of(shape) * copy_bytes(shape, range));
-}
-
-static void *first_object(const lfp_row_block *block)
-{
-    return lfpool_element(block->arrays[LFP_OBJECTS], block->rows.first);
 }
 
 static lfp_row_block *init_block(const lfp_rows *rows, lfp_range range, void *memory)
@@ -396,10 +392,10 @@ void lfp_rows_relocate(lfp_rows *rows, size_t count)
         lfp_row_block *block = lfp_block_of(rows, first);
         size_t bytes = (size_t)copy_bytes(shape, block->rows);
         size_t used = lfp_min(lfp_max(count, first), block->rows.end) - first;
-        char *from = first_object(block);
+        char *from = (char *)block->first_object;
         block->copy = (block->copy + 1) % SANITIZED_COPIES;
         place_objects(shape, block);
-        char *to = first_object(block);
+        char *to = (char *)block->first_object;
         lfp_annotate_reveal(to, bytes);
         for (size_t array = LFP_OBJECTS; array < array_count(shape); array++) {
             char *elements = lfpool_element(block->arrays[array], first);

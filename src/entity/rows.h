@@ -36,6 +36,7 @@ typedef enum lfp_mask {
 typedef struct lfp_row_block {
     lfp_block_label label;
     lfp_range rows;
+    uintptr_t first_object;
     uintptr_t masks[LFP_MASKS];
     uintptr_t hints; /* uint16_t: see timers.h */
     /* Lists for a sync point, which has no way to fail and so must not allocate. Each is as long as
@@ -134,8 +135,7 @@ static inline lfp_row lfp_row_at(const lfp_rows *rows, size_t number)
 static inline lfp_row lfp_row_in(const lfp_rows *rows, const lfp_row_block *block,
                                  const void *object)
 {
-    uintptr_t first = (uintptr_t)lfpool_element(block->arrays[LFP_OBJECTS], block->rows.first);
-    size_t index = lfp_divide((uintptr_t)object - first, rows->by_stride);
+    size_t index = lfp_divide((uintptr_t)object - block->first_object, rows->by_stride);
     return (lfp_row){index < block->rows.end - block->rows.first ? block : NULL,
                      block->rows.first + index};
 }

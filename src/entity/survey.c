@@ -5,86 +5,115 @@
 #include "objects.h"
 #include "timers.h"
 
-/* Most groups have no row to list, or one or two, so those cost no branch. */
-static inline size_t append_rows(uint32_t *list, size_t count, size_t most, lfp_row_set set)
+/* Lists the rows of a mask, and of the timers that may be due if `search` is not NULL. */
+LFPOOL_FORCE_INLINE size_t list_rows(const lfp_piece *piece, lfp_mask mask,
+                                     lfp_timer_search *search)
 {
-    if (LFPOOL_LIKELY(count + 2 <= most)) {
-        for (size_t i = 0; i < 2; i++) {
-            list[count] = (uint32_t)(set.start + lfp_lowest_bit(set.bits | lfp_bit(LFP_GROUP - 1)));
-            count += set.bits != 0;
-            set.bits &= set.bits - 1;
+    lfp_run run = piece->run;
+    uint32_t *list = lfp_list_of(piece), *next = list;
+    for (lfp_row_set set; lfp_next_in_run(&run, &set);) {
+        set.bits = lfp_rows_in(set, mask) | (search ? lfp_may_be_due(search, set) : 0);
+        if (next - list + LFP_GROUP < (ptrdiff_t)(run.end - piece->run.first))
+            next = lfp_list_bits(next, set.start, set.bits);
+        else
+            while (set.bits)
+                *next++ = (uint32_t)lfp_pop_row(&set).number;
+        /* Those before the last group are whole, and leave room in the list. */
+        const lfpool_word *word = lfp_mask_of(set, mask);
+        while (run.first + LFP_LOADS_FIRST * LFP_GROUP < run.end) {
+            uint64_t bits[LFP_LOADS_FIRST];
+            LFP_UNROLL
+            for (size_t i = 0; i < LFP_LOADS_FIRST; i++) {
+                set = (lfp_row_set){run.block, run.first + i * LFP_GROUP, UINT64_MAX};
+                bits[i] = LFPOOL_LOAD(++word, relaxed) | (search ? lfp_may_be_due(search, set) : 0);
+            }
+            LFP_UNROLL
+            for (size_t i = 0; i < LFP_LOADS_FIRST; i++, run.first += LFP_GROUP)
+                next = lfp_list_bits(next, run.first, bits[i]);
         }
     }
-    while (set.bits)
-        list[count++] = (uint32_t)lfp_pop_row(&set).number;
-    return count;
+    return (size_t)(next - list);
+}
+
+/* Most of a large pool may be at rest. */
+static bool has_any(lfp_run run, lfp_mask mask)
+{
+    uint64_t any = 0;
+    for (size_t row = lfp_round_down(run.first, LFP_GROUP); !any && row < run.end; row += LFP_GROUP)
+        any = LFPOOL_LOAD(lfpool_mask_word(run.block->masks[mask], row), relaxed);
+    return any;
 }
 
 static void list_mask(lfp_piece *piece, lfp_mask mask)
 {
-    uint32_t *list = lfp_list_of(piece);
-    size_t count = 0, most = piece->run.end - piece->run.first;
-    lfp_run run = piece->run;
-    for (lfp_row_set set; lfp_next_in_run(&run, &set);) {
-        /* Most of a large pool may be at rest. */
-        if (!count && !lfp_rows_in(set, mask))
-            continue;
-        set.bits = lfp_rows_in(set, mask);
-        count = append_rows(list, count, most, set);
-    }
-    piece->listed = count;
+    piece->listed = has_any(piece->run, mask) ? list_rows(piece, mask, NULL) : 0;
 }
 
 static void list_with_timers(const lfp_survey *survey, lfp_piece *piece)
 {
     lfp_timer_search search = lfp_begin_timer_search(survey->pool);
-    uint32_t *list = lfp_list_of(piece);
-    size_t count = 0, most = piece->run.end - piece->run.first;
-    lfp_run run = piece->run;
-    for (lfp_row_set set; lfp_next_in_run(&run, &set);) {
-        set.bits = lfp_may_be_due(&search, set) | lfp_rows_in(set, LFP_RETIRED);
-        count = append_rows(list, count, most, set);
-    }
+    size_t count = list_rows(piece, LFP_RETIRED, &search), kept = 0;
     piece->earliest = lfp_earliest_found(&search);
 
+    uint32_t *list = lfp_list_of(piece);
     uint64_t now = lfp_clock(survey->pool);
     bool wants_retired = survey->sought == LFP_ENDED_ROWS;
     for (size_t i = 0; i < count; i++) {
-        lfp_row row = {run.block, list[i]};
-        bool is_due = lfp_is_due(row, now), is_retired = lfp_row_is(row, LFP_RETIRED);
-        list[piece->listed] = list[i];
-        piece->listed += is_retired ? wants_retired : is_due;
+        lfp_row row = {piece->run.block, list[i]};
+        bool is_retired = lfp_row_is(row, LFP_RETIRED);
+        if (LFPOOL_LIKELY((is_retired & wants_retired) | (!is_retired & lfp_is_due(row, now))))
+            list[kept++] = (uint32_t)row.number;
     }
+    piece->listed = kept;
 }
 
-LFPOOL_FORCE_INLINE void free_object_in(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots,
-                                        bool is_shared)
+static void free_slot_of(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
 {
-    lfp_free_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)), is_shared);
-    lfp_remove_rows(lfp_only_row(row), LFP_RETIRED);
-    if (!lfp_is_packed(pool))
-        lfp_free_slot(pool, lfp_slots_find(&pool->base.slots, lfp_object_in(pool, row)),
-                      freed_slots);
+    lfp_free_slot(pool, lfp_slots_find(&pool->base.slots, lfp_object_in(pool, row)), freed_slots);
 }
 
 void lfp_free_object(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
 {
-    free_object_in(pool, row, freed_slots, false);
+    lfp_free_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)));
+    lfp_remove_rows(lfp_only_row(row), LFP_RETIRED);
+    lfp_remove_rows(lfp_only_row(row), LFP_FINISHED);
+    if (!lfp_is_packed(pool))
+        free_slot_of(pool, row, freed_slots);
 }
+
+#define FREE_BATCH 256
 
 static void free_listed(const lfp_survey *survey, lfp_piece *piece)
 {
+    lfp_entity_pool *pool = survey->pool;
     const uint32_t *list = lfp_list_of(piece);
     const lfp_row_block *block = piece->run.block;
     bool is_shared = lfp_runs_in_parallel(survey->sharing, survey->jobs);
-    for (size_t i = 0; i < piece->listed; i++)
-        lfp_prefetch(lfp_word_of((lfp_row){block, list[i]}, LFP_HANDLES));
-    for (size_t i = 0; i < piece->listed; i++) {
-        lfp_row row = {block, list[i]};
-        free_object_in(survey->pool, row, &piece->freed_slots, is_shared);
-        if (survey->sought == LFP_FINISHED_ROWS)
-            lfp_remove_rows(lfp_only_row(row), LFP_FINISHED);
+    uint32_t tag_bits = lfp_naming_of(pool).tag_bits;
+    uintptr_t handles = block->arrays[LFP_HANDLES].origin;
+    for (size_t done = 0, count; (count = lfp_min(piece->listed - done, FREE_BATCH));
+         done += count) {
+        uint32_t ids[FREE_BATCH];
+        for (size_t i = 0; i < count; i++)
+            ids[i] =
+                (uint32_t)LFPOOL_LOAD(
+                    (lfpool_word *)(handles + list[done + i] * sizeof(lfpool_word)), relaxed) >>
+                tag_bits;
+        lfp_free_ids(&pool->ids, ids, count, is_shared);
     }
+    lfp_run run = piece->run;
+    for (lfp_row_set set;
+         piece->listed && survey->sought == LFP_FINISHED_ROWS && lfp_next_in_run(&run, &set);) {
+        set.bits = lfp_rows_in(set, LFP_FINISHED);
+        lfp_remove_rows(set, LFP_RETIRED);
+        lfp_remove_rows(set, LFP_FINISHED);
+    }
+    /* Every retired row is listed, and the births that have ended are freed already. */
+    uintptr_t retired = block->masks[LFP_RETIRED];
+    for (size_t i = 0, count = survey->sought == LFP_ENDED_ROWS ? piece->listed : 0; i < count; i++)
+        LFPOOL_STORE(lfpool_mask_word(retired, list[i]), 0, relaxed);
+    for (size_t i = 0; !lfp_is_packed(pool) && i < piece->listed; i++)
+        free_slot_of(pool, (lfp_row){block, list[i]}, &piece->freed_slots);
 }
 
 static void survey_job(void *work, size_t index)
@@ -104,7 +133,7 @@ static void survey_job(void *work, size_t index)
     }
 }
 
-void lfp_take_survey(lfp_survey *survey, lfp_entity_pool *pool, lfp_sought sought,
+void lfp_take_survey(lfp_survey *survey, lfp_entity_pool *pool, size_t count, lfp_sought sought,
                      bool searches_timers)
 {
     LFP_ASSERT(searches_timers ? sought == LFP_DUE_ROWS || sought == LFP_ENDED_ROWS
@@ -112,7 +141,7 @@ void lfp_take_survey(lfp_survey *survey, lfp_entity_pool *pool, lfp_sought sough
     survey->pool = pool;
     survey->sought = sought;
     survey->searches_timers = searches_timers;
-    survey->jobs = lfp_plan_jobs(sought == LFP_NO_ROWS ? 0 : lfp_count(pool), LFP_LEAST_JOB);
+    survey->jobs = lfp_plan_jobs(sought == LFP_NO_ROWS ? 0 : count, LFP_LEAST_JOB);
     survey->sharing = &pool->base.config;
     survey->piece_count = survey->listed = 0;
     for (size_t job = 0; job < survey->jobs.count; job++) {

@@ -41,7 +41,7 @@ typedef struct lfp_survey {
 } lfp_survey;
 
 /* Surveys the rows below `count`. `searches_timers` is from lfp_move_clock(). */
-void lfp_take_survey(lfp_survey *survey, lfp_entity_pool *pool, lfp_sought sought,
+void lfp_take_survey(lfp_survey *survey, lfp_entity_pool *pool, size_t count, lfp_sought sought,
                      bool searches_timers);
 
 static inline lfp_range lfp_pieces_of_job(const lfp_survey *survey, size_t index)

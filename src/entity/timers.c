@@ -30,6 +30,16 @@ bool lfp_move_clock(lfp_entity_pool *pool, uint64_t ticks)
     return true;
 }
 
+bool lfp_is_any_due(const lfp_entity_pool *pool, lfp_range rows)
+{
+    uint64_t now = lfp_clock(pool);
+    for (lfp_run run; lfp_next_run(&pool->rows, &rows, &run);)
+        for (lfp_row row = {run.block, run.first}; row.number < run.end; row.number++)
+            if (lfp_is_due(row, now) && lfp_is_born(lfp_handle_in(row)))
+                return true;
+    return false;
+}
+
 lfp_timer_search lfp_begin_timer_search(const lfp_entity_pool *pool)
 {
     const lfp_timers *timers = &pool->timers;

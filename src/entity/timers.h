@@ -36,15 +36,14 @@ static inline uint64_t lfp_deadline_in(lfp_row row)
     return lfp_timer_in(row) - 1;
 }
 
-static inline bool lfp_is_due(lfp_row row, uint64_t now)
-{
-    uint64_t deadline = lfp_deadline_in(row);
-    return deadline <= now && deadline != LFPOOL_NEVER;
-}
-
 static inline uint64_t lfp_earlier(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
+}
+
+static inline bool lfp_is_due(lfp_row row, uint64_t now)
+{
+    return lfp_deadline_in(row) <= lfp_earlier(now, LFPOOL_NEVER - 1);
 }
 
 static inline uint64_t lfp_add_up_to(uint64_t a, uint64_t b, uint64_t most)
@@ -79,6 +78,9 @@ static inline uint64_t lfp_update_hint(const lfp_timers *timers, lfp_row row)
  */
 bool lfp_move_clock(lfp_entity_pool *pool, uint64_t ticks);
 
+/* By the timers themselves, for rows that have no hints yet. */
+bool lfp_is_any_due(const lfp_entity_pool *pool, lfp_range rows);
+
 /* A search of some rows for the timers that may be due. */
 typedef struct lfp_timer_search {
     const lfp_timers *timers;
@@ -93,7 +95,7 @@ uint64_t lfp_earliest_found(const lfp_timer_search *search);
 void lfp_update_hints(const lfp_timers *timers, lfp_row_set set);
 
 /* The rows of a set whose hints match. */
-static inline uint64_t lfp_may_be_due(lfp_timer_search *search, lfp_row_set set)
+LFPOOL_FORCE_INLINE uint64_t lfp_may_be_due(lfp_timer_search *search, lfp_row_set set)
 {
     if (LFPOOL_UNLIKELY(lfp_rows_in(set, LFP_RESCHEDULED) || !search->timers->hints_are_valid))
         lfp_update_hints(search->timers, set);

@@ -73,7 +73,7 @@ static void prefetch_top(const lfp_magazine *magazine)
 {
     size_t count = lfp_magazine_count(magazine);
     for (size_t i = 1; i <= lfp_min(count, LFPOOL_PREFETCH_DISTANCE + 1); i++)
-        lfp_prefetch(lfpool_header_of(lfp_magazine_object(magazine, count - i)));
+        lfpool_prefetch(lfpool_header_of(lfp_magazine_object(magazine, count - i)));
 }
 
 size_t lfp_cache_take(lfp_plain_cache *cache, void **out, size_t most)

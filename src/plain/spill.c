@@ -117,7 +117,7 @@ LFPOOL_FORCE_INLINE size_t unclaim_singly(popped from)
         lfp_slot batch[BATCH], *end = batch;
         while (from.next < from.end && end < batch + BATCH)
             if (free_next(&from, end))
-                lfp_prefetch(lfp_claimed_mask(*end++));
+                lfpool_prefetch(lfp_claimed_mask(*end++));
         for (const lfp_slot *slot = batch; slot < end; slot++) {
             unclaim(from.pool, lfp_only(*slot));
             lowest = lfp_min(lowest, slot->number);

@@ -115,7 +115,7 @@ static lfpool_result exchange_ids(lfp_load *load)
     lfp_row row;
     for (change_walk walk = changes_below(lfp_tail(pool)); next_change(load, &walk, &row);)
         if (lfp_handle_in(row))
-            lfp_free_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)), false);
+            lfp_free_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)));
 
     lfp_naming naming = load->record.fields.naming;
     for (change_walk walk = changes_below(lfp_stored_rows(&load->record));
@@ -137,8 +137,7 @@ static void take_ids_back(const lfp_load *load)
     lfp_entity_pool *pool = load->pool;
     lfp_row row;
     for (change_walk walk = changes_below(load->claimed_end); next_change(load, &walk, &row);)
-        lfp_free_id(&pool->ids, stored_id(load, lfp_stored_handle(&load->record, row.number)),
-                    false);
+        lfp_free_id(&pool->ids, stored_id(load, lfp_stored_handle(&load->record, row.number)));
     for (change_walk walk = changes_below(lfp_tail(pool)); next_change(load, &walk, &row);)
         if (lfp_handle_in(row))
             lfp_claim_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)), row.number);
@@ -264,7 +263,7 @@ lfpool_result lfp_prepare_load(lfp_load *load)
     lfp_entity_pool *pool = load->pool;
     if (!lfp_close_gate(pool))
         return LFPOOL_OVERLAP;
-    load->in_use = lfp_count(pool) + lfp_gather_births(pool);
+    load->in_use = lfp_count(pool) + lfp_gather_births(pool, lfp_count(pool));
     if (!get_memory(load)) {
         give_memory_back(load);
         return LFPOOL_NO_MEMORY;

@@ -59,7 +59,7 @@ static bool has_any_timer(const lfp_entity_pool *pool)
 static void describe_pool(lfp_entity_pool *pool, bool is_in_set, lfp_stored_pool *record)
 {
     const lfpool_config *config = &pool->base.config;
-    size_t births = lfp_gather_births(pool);
+    size_t births = lfp_gather_births(pool, lfp_count(pool));
     lfp_split split = lfp_split_of(pool);
     lfp_naming naming = lfp_naming_of(pool);
     /* An advance that was cut short has let births join, and has yet to move the epoch on. */

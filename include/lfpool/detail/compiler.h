@@ -104,6 +104,19 @@
 
 LFPOOL_BEGIN_DECLS
 
+/* Fetches a cache line that is about to be written. Any address is safe. */
+LFPOOL_FORCE_INLINE void lfpool_prefetch(const void *address)
+{
+#if defined(__GNUC__) && defined(__x86_64__)
+    /* Without -mprfchw the builtin only shares the line, and the write must ask for it again. */
+    __asm__ volatile("prefetchw {(%0)|[%0]}" : : "r"(address));
+#elif defined(__GNUC__)
+    __builtin_prefetch(address, 1);
+#else
+    (void)address;
+#endif
+}
+
 /* The position of the lowest set bit. `bits` is not 0. */
 LFPOOL_FORCE_INLINE size_t lfpool_lowest_bit(uint64_t bits)
 {

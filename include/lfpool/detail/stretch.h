@@ -59,9 +59,7 @@ LFPOOL_FORCE_INLINE bool lfpool_stretch_next(lfpool_stretch *stretch, void **obj
             return true;
         if (LFPOOL_LIKELY(stretch->key == LFPOOL_HOLDS_POINTERS)) {
             lfpool_entry *pointer = LFPOOL_CAST(lfpool_entry *, *object);
-#ifdef __GNUC__
-            __builtin_prefetch(LFPOOL_LOAD(pointer + LFPOOL_ROWS_AHEAD, relaxed));
-#endif
+            lfpool_prefetch(LFPOOL_LOAD(pointer + LFPOOL_ROWS_AHEAD, relaxed));
             *object = LFPOOL_LOAD(pointer, relaxed);
             return true;
         }
