@@ -111,6 +111,6 @@ int main()
     if (is_same(work.variant, "runs"))
         return play<run_store>(work);
     if (is_same(work.variant, "next"))
-        return play<next_store>(work);
+        return game<next_store, bullet<32>>::serve(work);
     return play<main_store>(work);
 }
