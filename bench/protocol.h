@@ -21,7 +21,7 @@ struct job {
     size_t live;        /* objects for each thread */
     size_t kinds;       /* prefabs, or the small pools of a frame */
     size_t max_objects; /* 0: uncapped */
-    size_t occupancy;   /* the percentage of a store's objects that survive, at random places */
+    size_t occupancy;   /* the percentage of a store's objects, or of a trace's, that are kept */
     double sample_ns;   /* how long a sample should last */
     bool cold;          /* one round, with no warm-up */
 };

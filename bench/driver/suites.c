@@ -113,10 +113,13 @@ static void add_homing(void)
         add_row(frames_of("homing", scale), text("%s missiles", count_text(live_at(scale))));
 }
 
+/* A --many below the default thins the traces too. */
 static void add_frame_traces(void)
 {
+    struct job job =
+        with_occupancy(job_of("trace", BULLET_SIZE, 0, FRAME_WORKERS), options.many / 10000);
     for (size_t i = 0; i < COUNT_OF(games); i++)
-        add_row(with_trace(job_of("trace", BULLET_SIZE, 0, FRAME_WORKERS), games[i]), games[i]);
+        add_row(with_trace(job, games[i]), games[i]);
 }
 
 static void add_demo(void)

@@ -53,7 +53,7 @@ script::script(const job &work) : has_one_emitter_(is_same(work.workload, "emitt
 {
     size_t live = work.live * work.threads;
     if (work.path[0])
-        write_trace(work.path);
+        write_trace(work.path, work.occupancy);
     else if (work.occupancy)
         write_survivors(live, work.occupancy);
     else
@@ -75,14 +75,15 @@ void script::write_stream(size_t live, size_t pause)
         cycle_ = wave_frames + pause;
 }
 
-void script::write_trace(const char *path)
+void script::write_trace(const char *path, size_t percent)
 {
     size_t count;
     const life *next = read_trace(path, &count), *end = next + count;
     cycle_ = TRACE_FRAMES;
     for (size_t frame = 0; frame < cycle_; frame++) {
         for (; next != end && next->birth == frame; next++)
-            launches_.push_back(missing(static_cast<uint32_t>(next->death - next->birth)));
+            if (static_cast<size_t>(end - next) % 100 < percent)
+                launches_.push_back(missing(static_cast<uint32_t>(next->death - next->birth)));
         frame_starts_.push_back(launches_.size());
     }
 }

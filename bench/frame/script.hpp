@@ -59,7 +59,7 @@ public:
 
 private:
     void write_stream(size_t live, size_t pause);
-    void write_trace(const char *path);
+    void write_trace(const char *path, size_t percent);
     void write_survivors(size_t live, size_t occupancy);
 
     std::vector<launch> launches_;
