@@ -107,7 +107,8 @@ def summary(run):
 def goals(run):
     lines = []
     for goal in GOALS:
-        line = {"goal": goal.words, "target": goal.target(), "met": "not run"}
+        line = {"goal": goal.words, "target": goal.target(), "met": "not run",
+                "all samples": "", "near": "", "far": ""}
         verdicts = []
         for distance, heading in ((ANY, "all samples"), (NEAR, "near"), (FAR, "far")):
             figures = goal.figures(run, distance)
