@@ -26,19 +26,26 @@ void grid_move_drone(struct grid *grid, size_t drone, struct vec2 position)
     mark(grid, drone, true);
 }
 
-size_t grid_next_near(const struct grid *grid, const uint32_t *cell, size_t from, size_t count)
+size_t grid_list_near(const struct grid *grid, const uint32_t *cell, size_t count, uint32_t *near)
 {
     enum { GROUP = 8 }; /* nearly every cell is empty, so a group takes one branch */
-    for (; from + GROUP <= count; from += GROUP) {
-        uint8_t near = 0;
-        for (size_t i = 0; i < GROUP; i++)
-            near |= grid->cells[cell[from + i]];
-        if (near)
-            break;
+    size_t listed = 0;
+    for (size_t first = 0; first < count; first += GROUP) {
+        size_t end = count;
+        if (first + GROUP <= count) {
+            uint8_t drones = 0;
+            for (size_t i = 0; i < GROUP; i++)
+                drones |= grid->cells[cell[first + i]];
+            if (!drones)
+                continue;
+            end = first + GROUP;
+        }
+        for (size_t i = first; i < end; i++) {
+            near[listed] = (uint32_t)i;
+            listed += grid->cells[cell[i]] != 0;
+        }
     }
-    while (from < count && !grid->cells[cell[from]])
-        from++;
-    return from;
+    return listed;
 }
 
 size_t grid_drone_at(const struct grid *grid, struct vec2 point)

@@ -32,8 +32,9 @@ static inline uint32_t grid_cell(float x, float y)
 
 void grid_move_drone(struct grid *grid, size_t drone, struct vec2 position);
 
-/* The first index from `from` on whose cell may hold a drone, or `count` if there is none. */
-size_t grid_next_near(const struct grid *grid, const uint32_t *cell, size_t from, size_t count);
+/* Lists the indices of the cells that may hold a drone, and returns how many there are. `near`
+ * needs room for `count`. */
+size_t grid_list_near(const struct grid *grid, const uint32_t *cell, size_t count, uint32_t *near);
 
 /* The first drone that contains the point, or DRONES if none does. */
 size_t grid_drone_at(const struct grid *grid, struct vec2 point);

@@ -96,15 +96,20 @@ static void curve(struct run run, lfpool_cursor *cursor, struct part *part)
 static void steer(struct run run, lfpool *drones)
 {
     const drone_handle *target = lfpool_field(run.pool, run.position, TARGET);
-    for (size_t i = 0; i < run.count; i++)
-        run.velocity[i] = missile_steer((struct motion){run.position[i], run.velocity[i]},
-                                        lfpool_resolve(drones, target[i]));
+    const struct drone *drone = NULL;
+    for (size_t i = 0; i < run.count; i++) {
+        if (i == 0 || target[i] != target[i - 1]) /* neighbours are mostly of one fan */
+            drone = lfpool_resolve(drones, target[i]);
+        run.velocity[i] = missile_steer((struct motion){run.position[i], run.velocity[i]}, drone);
+    }
 }
 
 static void collide(struct run run, enum kind kind, const uint32_t *cell, struct part *part)
 {
-    const struct grid *grid = part->grid;
-    for (size_t i = 0; (i = grid_next_near(grid, cell, i, run.count)) < run.count; i++) {
+    uint32_t near[LFPOOL_MAX_RUN];
+    size_t count = grid_list_near(part->grid, cell, run.count, near);
+    for (size_t n = 0; n < count; n++) {
+        size_t i = near[n];
         struct motion bullet = {run.position[i], run.velocity[i]};
         if (bullet_strike(kind, bullet, part)) {
             spawn_spark(part, bullet);
