@@ -55,11 +55,12 @@ public:
 
 private:
     template <std::size_t... Index>
-    LFPOOL_HOT static std::tuple<Columns *...> find_arrays([[maybe_unused]] const lfpool *pool,
-                                                           [[maybe_unused]] T *first,
+    LFPOOL_HOT static std::tuple<Columns *...> find_arrays(const lfpool *pool, T *first,
                                                            std::index_sequence<Index...>) noexcept
     {
-        return {static_cast<Columns *>(lfpool_field(pool, first, Index))...};
+        /* As lfpool_field(), whose searches gcc would not merge. */
+        [[maybe_unused]] lfpool_place place = lfpool_detail_place_of(pool, first);
+        return {static_cast<Columns *>(lfpool_element(place.columns[Index], place.row))...};
     }
 
     std::tuple<Columns *...> arrays_;
