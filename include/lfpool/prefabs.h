@@ -54,7 +54,7 @@ LFPOOL_FORCE_INLINE void *lfpool_spawn_body(lfpool_prefabs *prefabs, size_t pref
         return LFPOOL_NULL;
     /* lfpool_acquire(), but most prefabs have a prototype, so the copy is inline too. */
     lfpool *pool = head->pools[prefab];
-    uint64_t key;
+    uint64_t key = 0;
     lfpool_cache_head *cache = lfpool_look_up(pool, &key);
     void *object = LFPOOL_NULL;
     if (LFPOOL_LIKELY(cache && (cache->prototype_size ? lfpool_clone(cache, key, &object)
