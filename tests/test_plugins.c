@@ -59,6 +59,22 @@ TEST_WITH(thread_exits_after_the_plugin_that_it_used_is_unloaded, 2, "programs")
     crew_finish(worker);
 }
 
+TEST_WITH(child_is_forked_after_a_plugin_is_unloaded, 4, "programs")
+{
+    bool makes_pool = _i / 2;
+    if (makes_pool) {
+        struct crew *worker = crew_create(1);
+        load_use_and_unload(paths[_i % 2], worker);
+        crew_finish(worker);
+    } else {
+        REQUIRE(dlclose(load(paths[_i % 2])) == 0);
+    }
+    pid_t child = fork();
+    if (child == 0)
+        _exit(EXIT_SUCCESS);
+    REQUIRE(wait_for(child) == 0);
+}
+
 TEST_WITH(reloading_uses_up_neither_keys_nor_memory, 2, "programs")
 {
     struct crew *worker = crew_create(1);

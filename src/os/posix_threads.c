@@ -47,14 +47,6 @@ enum { OWN_KEY = 0, KEY_COUNT = 1 };
 static key_destructor *const destructors[KEY_COUNT] = {report_exit};
 #endif
 
-/* These systems remove a library's fork handlers when they unload it, or never unload one. Others,
- * such as macOS, would go on calling ours, so there forks are not reported. */
-#if defined(__linux__) || defined(__FreeBSD__)
-static const bool may_handle_forks = true;
-#else
-static const bool may_handle_forks = false;
-#endif
-
 /* Whether a key may be set again in every round of destructors. Linux's C libraries stop after a
  * few rounds, but FreeBSD then prints a warning, and illumos never stops. */
 #ifdef __linux__
@@ -171,6 +163,26 @@ static void report_fork(void)
         load_subscriber()->forked();
 }
 
+/* The handler must not outlive the library. glibc is told whose it is, whichever pthread_atfork the
+ * program links. FreeBSD and Linux's other C libraries remove it themselves, or never unload a
+ * library. Other systems, such as macOS, would go on calling it, so their forks are not reported.
+ */
+static bool watch_forks(void)
+{
+#if defined(__linux__) && defined(__GLIBC__)
+    /* NOLINTBEGIN(bugprone-reserved-identifier): they are in the ABI, but in no header */
+    extern int __register_atfork(void (*)(void), void (*)(void), void (*)(void), void *owner);
+    extern void *__dso_handle __attribute__((visibility("hidden")));
+    /* NOLINTEND(bugprone-reserved-identifier) */
+    return __register_atfork(NULL, NULL, report_fork, __dso_handle) == 0;
+#elif defined(__linux__) || defined(__FreeBSD__)
+    return pthread_atfork(NULL, NULL, report_fork) == 0;
+#else
+    (void)report_fork;
+    return true;
+#endif
+}
+
 /* Makes the lock, and registers the fork handler. If first calls race, the handler is registered
  * twice, which is harmless. */
 static bool prepare_process(void)
@@ -178,8 +190,7 @@ static bool prepare_process(void)
     if (load_exit_lock())
         return true;
     pthread_rwlock_t *lock = calloc(1, sizeof *lock), *none = NULL;
-    bool is_ready = lock && set_up_lock(lock) &&
-                    (!may_handle_forks || pthread_atfork(NULL, NULL, report_fork) == 0);
+    bool is_ready = lock && set_up_lock(lock) && watch_forks();
     /* Release: pairs with the acquire in load_exit_lock(). */
     if (!is_ready || !LFPOOL_CAS(&exit_lock, &none, lock, release, relaxed))
         free(lock);
