@@ -21,10 +21,12 @@
 /* How many masks are fetched together. Other cores may hold them. */
 #define BATCH 32
 
+/* The set may span blocks, where those are smaller than a group. */
 static LFP_NOINLINE void reject_all(lfpool *pool, lfp_slot_set set)
 {
+    const lfp_slots *slots = &pool->slots;
     for (; set.bits; set.bits &= set.bits - 1)
-        lfp_reject(pool, lfp_object_at(&pool->slots, lfp_lowest_slot(set)));
+        lfp_reject(pool, lfp_object_at(slots, lfp_slot_at(slots, lfp_lowest_slot(set).number)));
 }
 
 static inline void unclaim(lfpool *pool, lfp_slot_set set)
