@@ -34,7 +34,7 @@ static size_t percent_near(void *const *objects, size_t count, bool is_up)
 
 TEST_EACH(large_surplus_is_reused_in_order_of_address, 6)
 {
-    static const size_t counts[] = {2000, 20000, 100000};
+    static const size_t counts[] = {12000, 30000, 100000};
     struct route route = route_to(make_pool(CONFIG(.object_size = SIZE)), _i % 2);
     for (int round = 0; round < 2; round++) {
         size_t count = age(route, route, counts[_i / 2]);
@@ -66,6 +66,18 @@ TEST_EACH(capped_pool_reuses_neighbours_together_and_loses_no_slot, 2)
     ck_assert_uint_ge(percent_near(objects, count, true) + percent_near(objects, count, false), 90);
     REQUIRE(!route_acquire(route));
     REQUIRE_EQ(lfpool_destroy(route.pool), CAP);
+}
+
+TEST(few_magazines_of_objects_are_not_put_in_order)
+{
+    struct route route = route_to(make_pool(CONFIG(.object_size = SIZE)), false);
+    for (int round = 0; round < 3; round++) {
+        size_t count = age(route, route, 4096);
+        void **objects = route_take(route, count);
+        ck_assert_uint_le(percent_near(objects, count, true), 5);
+        route_give(route, objects, count);
+    }
+    lfpool_destroy(route.pool);
 }
 
 TEST(few_objects_are_reused_newest_first_even_in_an_aged_pool)
@@ -110,7 +122,7 @@ TEST_EACH(threads_that_spill_beside_trim_never_share_or_lose_an_object, 2)
 
 TEST(spilled_object_whose_header_is_overwritten_is_reported_and_never_reused)
 {
-    enum { COUNT = 5000 };
+    enum { COUNT = 20000 };
     struct hook_counts counts = {0};
     lfpool *pool = make_pool(counting_misuse(CONFIG(.object_size = SIZE), &counts));
     void **objects = take(pool, COUNT);

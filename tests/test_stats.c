@@ -64,6 +64,19 @@ TEST_EACH(peak_is_over_by_no_more_than_the_caches_held, 6)
     lfpool_destroy(pool);
 }
 
+TEST_EACH(objects_that_a_clear_ended_do_not_count_toward_a_later_peak, ROUTES)
+{
+    enum { PEAK = 5000, MOST_IN_A_CACHE = 2048 };
+    struct route route = open_route(_i, CONFIG(.object_size = 32, .initial_objects = ROOMY_CAP));
+    for (size_t count = PEAK - 3; count <= PEAK; count++) {
+        route_take(route, count);
+        lfpool_clear(route.pool);
+        ck_assert_uint_ge(stats_of(route.pool).peak_in_use, count);
+        ck_assert_uint_le(stats_of(route.pool).peak_in_use, count + MOST_IN_A_CACHE);
+    }
+    lfpool_destroy(route.pool);
+}
+
 TEST(few_objects_that_keep_passing_between_caches_keep_the_pool_small)
 {
     lfpool *pool = make_pool(basic);

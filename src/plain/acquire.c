@@ -72,7 +72,7 @@ static void succeed(lfpool *pool, lfp_plain_cache *cache, size_t count)
     if (cache)
         lfp_cache_resume(cache);
     else
-        lfp_note_taken(pool, 0);
+        lfp_note_taken(pool, count);
 }
 
 /* A failure leaves the cache paused. Resuming would move a version, and so prolong other threads'

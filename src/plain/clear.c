@@ -33,6 +33,7 @@ size_t lfp_plain_end_all(lfpool *pool)
         }
     }
     lfp_add_shared(&pool->releases, count);
+    lfp_note_taken(pool, 0 - (uint64_t)count);
     return count;
 }
 

@@ -20,7 +20,7 @@ typedef struct lfp_depot {
     /* An exchange of large magazines misses once, as all that it needs is on the first line. */
     _Alignas(LFP_LINE) lfp_stack stocked;
     _Atomic(size_t) stock; /* the magazines on that stack, and those about to be */
-    lfpool_word taken;     /* objects that caches hold or have handed out, less those released */
+    lfpool_word taken;     /* objects in use or in caches, as of each cache's last slow path */
     lfp_stack empty[LFP_MAGAZINE_CLASSES]; /* the largest class first */
 
     lfp_heap *heap;

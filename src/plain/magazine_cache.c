@@ -17,9 +17,9 @@
 #define FIRST_REFILL 8
 #define FIRST_REFILL_BYTES 1024
 
-/* The magazines that the depot keeps for each cache, however scattered their objects. Under a cap
- * it keeps some more, as objects are then spilled one at a time, which pays only in a large pool.
- */
+/* The magazines that the depot keeps for each cache, however scattered their objects: so few
+ * stay in the processor's cache, where their order matters less than a spill costs. Under a cap it
+ * keeps more, as objects are then spilled one at a time, which pays only in a large pool. */
 #ifndef LFP_STOCK_PER_CACHE
 #define LFP_STOCK_PER_CACHE 4
 #endif
@@ -200,13 +200,10 @@ void lfp_cache_pause(lfp_plain_cache *cache)
 
 void lfp_note_taken(lfpool *pool, uint64_t more)
 {
-    /* Relaxed, all three: they are statistics. */
+    /* Relaxed: it is one word, so each sum that it gives was true at some instant. */
     uint64_t taken = LFPOOL_RMW(fetch_add, &lfp_plain(pool)->depot.taken, more, relaxed) + more;
-    if ((int64_t)more < 0)
-        return;
-    taken += LFPOOL_LOAD(&pool->acquires, relaxed) - LFPOOL_LOAD(&pool->releases, relaxed);
-    /* It is negative while a release is counted and its acquire is not yet seen. */
-    if ((int64_t)taken > 0)
+    /* Only double releases make the sum negative. */
+    if ((int64_t)more > 0 && (int64_t)taken > 0)
         lfp_raise(&pool->peak,
                   (size_t)(taken < pool->slots.layout.limit ? taken : pool->slots.layout.limit));
 }
@@ -251,9 +248,7 @@ void lfp_cache_resume(lfp_plain_cache *cache)
 static bool depot_has_enough(const lfpool *pool)
 {
     const lfp_depot *depot = &lfp_plain(pool)->depot;
-    size_t caches = lfp_depot_caches(depot);
-    /* A pool's only cache has nobody to pass magazines to. */
-    size_t enough = caches > 1 ? caches * LFP_STOCK_PER_CACHE : 0;
+    size_t enough = lfp_depot_caches(depot) * LFP_STOCK_PER_CACHE;
     return lfp_depot_stock(depot) >= enough + (pool->is_capped ? LFP_STOCK_UNDER_CAP : 0);
 }
 

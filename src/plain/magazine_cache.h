@@ -10,7 +10,7 @@
  *
  * A magazine gives objects back in the order of their release. If many were released in no
  * particular order, the user's next objects would lie all over the pool, and a walk over them would
- * miss the processor's cache at every step. So once the depot has enough for other caches, a full
+ * miss the processor's cache at every step. So once the depot has a few for each cache, a full
  * magazine of scattered objects is spilled, and they come back in order of address.
  */
 #ifndef LFP_MAGAZINE_CACHE_H

@@ -27,6 +27,7 @@ static void free_object(lfp_caller caller, void *object)
         lfp_cache_resume_after_release(cache);
     } else {
         lfp_add_shared(&pool->releases, 1);
+        lfp_note_taken(pool, UINT64_MAX);
         lfp_spill(pool, &object, 1);
     }
 }
