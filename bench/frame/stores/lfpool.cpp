@@ -61,7 +61,11 @@ private:
 
     columns<Bullet> columns_of(void *object) const
     {
-        auto field = [&](size_t i) { return static_cast<float *>(lfpool_field(pool_, object, i)); };
+        auto field = [&](size_t column) {
+            void *element = lfpool_field(pool_, object, column);
+            REQUIRE(element);
+            return static_cast<float *>(element);
+        };
         return {field(0), field(1), field(2), field(3),
                 static_cast<typename Bullet::rest_type *>(object)};
     }
