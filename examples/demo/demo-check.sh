@@ -52,8 +52,9 @@ play first-half --workers 2 --frames 100 --save half.save
 play loaded --workers 1 --frames 200 --load half.save --save 1.save
 play loaded-with-rollback --workers 8 --frames 200 --load half.save --save 8.save --rollback 2 \
     --no-prewarm
-play growing --workers 1 --bullets 20000 --frames 1 --no-prewarm
-play reseeded --workers 1 --seed 2
+# Large enough for parallel_for. The demo itself fails if the game differs on malloc.
+play growing --workers 2 --bullets 10000 --frames 1 --no-prewarm
+play reseeded --workers 1 --frames 100 --seed 2
 
 expected=$(checksums 1-worker)
 echo "checksums of the game, and with handles and order: $expected"
@@ -61,7 +62,7 @@ check "both checksums are printed" [ ${#expected} -eq 33 ]
 for event in splits hits 'drones destroyed'; do
     check "the game has $event" [ "$(figure 1-worker "$event" 1)" -gt 0 ]
 done
-check "the seed changes the checksums" [ "$(checksums reseeded)" != "$expected" ]
+check "the seed changes the checksums" [ "$(positions reseeded)" != "$(positions first-half)" ]
 for run in 2-workers 8-workers no-prewarm rollback loaded loaded-with-rollback; do
     check "$run has the same checksums" [ "$(checksums $run)" = "$expected" ]
 done

@@ -69,13 +69,13 @@ void layout_migrate(const lfpool *pool, enum kind kind, struct vec2 *position, c
         errx(EXIT_FAILURE, "no demo saved a %s of %zu bytes", lfpool_name(pool), stored_size);
     const struct motion *motion = stored;
     *position = motion->position;
-    *(struct vec2 *)lfpool_field(pool, position, VELOCITY) = motion->velocity;
+    *(struct vec2 *)field(pool, position, VELOCITY) = motion->velocity;
     if (kind == SPINNER) {
         const struct spinner_0 *spinner = stored;
-        *(struct vec2 *)lfpool_field(pool, position, TURN) = spinner->turn;
-        *(uint8_t *)lfpool_field(pool, position, FUSE) = (uint8_t)spinner->fuse;
+        *(struct vec2 *)field(pool, position, TURN) = spinner->turn;
+        *(uint8_t *)field(pool, position, FUSE) = (uint8_t)spinner->fuse;
     } else if (kind == MISSILE) {
         const struct missile_0 *missile = stored;
-        *(drone_handle *)lfpool_field(pool, position, TARGET) = missile->target;
+        *(drone_handle *)field(pool, position, TARGET) = missile->target;
     }
 }

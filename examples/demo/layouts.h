@@ -2,6 +2,8 @@
 #ifndef DEMO_LAYOUTS_H
 #define DEMO_LAYOUTS_H
 
+#include <assert.h>
+
 #include <lfpool/lfpool.h>
 
 #include "objects.h"
@@ -9,6 +11,14 @@
 /* A drone is a struct drone. Of any other kind, the object is its position, and the rest is in
  * these columns. A spinner's fuse is a uint8_t. */
 enum { VELOCITY, TURN, FUSE, TARGET = VELOCITY + 1 };
+
+/* lfpool_field, for a column that the pool has. */
+static inline void *field(const lfpool *pool, const void *object, size_t column)
+{
+    void *element = lfpool_field(pool, object, column);
+    assert(element);
+    return element;
+}
 
 /* The name, layout, version and lifetime of the kind's pool. */
 lfpool_config layout_of(enum kind kind);

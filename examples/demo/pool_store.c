@@ -64,7 +64,7 @@ static void spawn_spark(struct part *part, struct motion bullet)
 {
     lfpool_cursor *cursor = &self(part->store)->cursors[part->index].of[SPARK];
     struct vec2 *position = or_exit(lfpool_acquire_in(cursor));
-    struct vec2 *velocity = lfpool_field(pool_of(part->store, SPARK), position, VELOCITY);
+    struct vec2 *velocity = field(pool_of(part->store, SPARK), position, VELOCITY);
     *position = bullet.position;
     *velocity = spark_velocity(bullet.velocity);
 }
@@ -78,16 +78,16 @@ struct run {
 
 static void curve(struct run run, lfpool_cursor *cursor, struct part *part)
 {
-    const struct vec2 *turn = lfpool_field(run.pool, run.position, TURN);
-    uint8_t *fuse = lfpool_field(run.pool, run.position, FUSE);
+    const struct vec2 *turn = field(run.pool, run.position, TURN);
+    uint8_t *fuse = field(run.pool, run.position, FUSE);
     flight_turn(run.velocity, turn, run.count);
     for (uint8_t *due = fuse; (due = memchr(due, 1, (size_t)(fuse + run.count - due))); due++) {
         ptrdiff_t i = due - fuse;
         struct vec2 *twin = or_exit(lfpool_acquire_in(cursor));
         *twin = run.position[i];
-        *(struct vec2 *)lfpool_field(run.pool, twin, VELOCITY) = run.velocity[i];
-        *(struct vec2 *)lfpool_field(run.pool, twin, TURN) = twin_turn(turn[i]);
-        *(uint8_t *)lfpool_field(run.pool, twin, FUSE) = 0;
+        *(struct vec2 *)field(run.pool, twin, VELOCITY) = run.velocity[i];
+        *(struct vec2 *)field(run.pool, twin, TURN) = twin_turn(turn[i]);
+        *(uint8_t *)field(run.pool, twin, FUSE) = 0;
         part->splits++;
     }
     flight_burn(fuse, run.count);
@@ -95,7 +95,7 @@ static void curve(struct run run, lfpool_cursor *cursor, struct part *part)
 
 static void steer(struct run run, lfpool *drones)
 {
-    const drone_handle *target = lfpool_field(run.pool, run.position, TARGET);
+    const drone_handle *target = field(run.pool, run.position, TARGET);
     const struct drone *drone = NULL;
     for (size_t i = 0; i < run.count; i++) {
         if (i == 0 || target[i] != target[i - 1]) /* neighbours are mostly of one fan */
@@ -125,7 +125,7 @@ static void fly_kind(struct store *store, enum kind kind, struct part *part)
     *cursor = lfpool_iterate(run.pool, part->index, PARTS);
     while ((run.position = lfpool_next_run(cursor, &run.count))) {
         uint32_t cell[LFPOOL_MAX_RUN];
-        run.velocity = lfpool_field(run.pool, run.position, VELOCITY);
+        run.velocity = field(run.pool, run.position, VELOCITY);
         if (kind == SPINNER)
             curve(run, cursor, part);
         if (kind == MISSILE)
@@ -151,8 +151,8 @@ static void fire(struct store *store, size_t part, enum kind kind, struct fan fa
     lfpool_cursor *cursor = &self(store)->cursors[part].of[kind];
     for (size_t left = fan.shots, count; left > 0; left -= count) {
         struct vec2 *position = or_exit(lfpool_acquire_run(cursor, left, &count));
-        struct vec2 *velocity = lfpool_field(pool, position, VELOCITY);
-        drone_handle *target = kind == MISSILE ? lfpool_field(pool, position, TARGET) : NULL;
+        struct vec2 *velocity = field(pool, position, VELOCITY);
+        drone_handle *target = kind == MISSILE ? field(pool, position, TARGET) : NULL;
         for (size_t i = 0; i < count; i++) {
             position[i] = fan.muzzle;
             velocity[i] = fan_next(&fan);
@@ -215,7 +215,7 @@ static struct digest digest_part(struct store *store, size_t part)
         for (const struct vec2 *position; (position = lfpool_next(&cursor));) {
             uint64_t handles = lfpool_handle_of(pool, position);
             if (kind == MISSILE)
-                handles = mix(handles, *(drone_handle *)lfpool_field(pool, position, TARGET));
+                handles = mix(handles, *(drone_handle *)field(pool, position, TARGET));
             digest_add(&digest, kind, *position, handles);
         }
     }
