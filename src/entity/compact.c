@@ -8,6 +8,8 @@
 #include "shares.h"
 #include "timers.h"
 
+#define LONG_QUEUE ((size_t)1 << 16)
+
 typedef struct compaction {
     lfp_survey survey;
     lfp_entity_pool *pool;
@@ -197,6 +199,10 @@ size_t lfp_compact(lfp_entity_pool *pool, lfp_sought sought, bool searches_timer
     pool->timers.earliest = lfp_earlier(earliest, append_births(&work));
     lfp_rows_vacate(&pool->rows, (lfp_range){work.new_count, work.tail});
     retire_again(&work);
+    /* A level has been loaded, and no ordinary frame will list so many. */
+    if (work.births > LONG_QUEUE && work.count < work.births &&
+        work.births > 2 * pool->base.slots.layout.initial_objects)
+        lfp_rows_discard_queue(&pool->rows, work.births);
 
     lfp_restart_lanes(pool, work.new_count);
     lfp_restart_shares(pool);

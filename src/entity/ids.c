@@ -69,16 +69,29 @@ static inline lfp_id find_or_add(lfp_ids *ids, uint32_t id)
     return LFPOOL_LIKELY(found.leaf) || !add_leaf(ids, id) ? found : lfp_find_id(ids, id);
 }
 
-lfpool_result lfp_claim_id(lfp_ids *ids, uint32_t id, size_t row)
+lfpool_result lfp_adopt_ids(lfp_ids *ids, const uint32_t *given, const uint32_t *rows, size_t count)
 {
-    lfp_id found = find_or_add(ids, id);
-    if (!found.leaf)
-        return LFPOOL_NO_MEMORY;
-    uint64_t used = LFPOOL_LOAD(lfp_used_mask(found), relaxed);
-    if (used & lfp_bit(id))
-        return LFPOOL_NOT_LIVE;
-    LFPOOL_STORE(lfp_used_mask(found), used | lfp_bit(id), relaxed);
-    LFPOOL_STORE(lfp_row_of_id(found), (uint32_t)row, relaxed);
+    LFP_ASSERT(count <= LFP_GROUP);
+    lfpool_word *masks[LFP_GROUP];
+    _Atomic(uint32_t) *entries[LFP_GROUP];
+    for (size_t i = 0; i < count; i++) {
+        lfp_id found = find_or_add(ids, given[i]);
+        if (!found.leaf)
+            return LFPOOL_NO_MEMORY;
+        masks[i] = lfp_used_mask(found);
+        lfpool_prefetch(entries[i] = lfp_row_of_id(found));
+    }
+    for (size_t i = 0; i < count; i++) {
+        lfpool_word *mask = masks[i];
+        _Atomic(uint32_t) *entry = entries[i];
+        uint64_t bit = lfp_bit(given[i]), used = LFPOOL_LOAD(mask, relaxed);
+        if (used & bit) {
+            lfp_free_ids(ids, given, i, false);
+            return LFPOOL_NOT_LIVE;
+        }
+        LFPOOL_STORE(entry, rows[i], relaxed);
+        LFPOOL_STORE(mask, used | bit, relaxed);
+    }
     return LFPOOL_OK;
 }
 
@@ -207,11 +220,13 @@ size_t lfp_claim_ids(lfp_ids *ids, lfp_id_share share, uint64_t *next, uint32_t 
 
 bool lfp_reserve_ids(lfp_ids *ids, lfp_id_share share, size_t count)
 {
-    for (uint64_t next = 0, reserved = 0, end;
-         reserved < count && (end = next_in_share(share, &next)); next = end) {
+    for (uint64_t next = 0, reserved = 0, end; (end = next_in_share(share, &next)); next = end) {
         if (!find_or_add(ids, (uint32_t)next).leaf)
             return false;
         reserved += end - next;
+        /* To the end of the octave, as the share may be divided among many lanes. */
+        if (reserved >= count)
+            share.limit = (uint64_t)2 << lfp_highest_bit(next);
     }
     return true;
 }

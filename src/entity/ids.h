@@ -80,8 +80,10 @@ static inline void lfp_free_id(const lfp_ids *ids, uint32_t id)
                      LFPOOL_LOAD(lfp_used_mask(found), relaxed) & ~lfp_bit(id), relaxed);
 }
 
-/* At a sync point: claims one id for a row. LFPOOL_NOT_LIVE if it is in use already. */
-lfpool_result lfp_claim_id(lfp_ids *ids, uint32_t id, size_t row);
+/* At a sync point: claims up to 64 given ids, each for its row, or none of them. LFPOOL_NOT_LIVE
+ * if one is in use already. */
+lfpool_result lfp_adopt_ids(lfp_ids *ids, const uint32_t *given, const uint32_t *rows,
+                            size_t count);
 
 /* A fraction of every octave: from `first` to `end` out of 2^32. */
 typedef struct lfp_id_share {

@@ -33,7 +33,8 @@ LFPOOL_FORCE_INLINE lfp_row lfp_row_of_object(const lfp_entity_pool *pool, const
         if (row.block && lfp_object_in(pool, row) != object)
             row.block = NULL;
     }
-    if (row.block && !lfp_is_born(lfp_handle_in(row)))
+    /* Only a row past `count` needs a look at its handle, which is a cache miss. */
+    if (row.block && row.number >= lfp_count(pool) && !lfp_is_born(lfp_handle_in(row)))
         row.block = NULL;
     return row;
 }

@@ -147,19 +147,6 @@ static lfp_range range_of(const lfp_rows *rows, size_t row)
 
 /* ---- Growth ---- */
 
-/* The bytes at a block's start that every row uses. Timers and lists may never be touched. */
-static size_t dense_bytes(const lfp_rows *rows, lfp_range range)
-{
-    return (size_t)(copy_bytes(&rows->shape, range) + array_bytes(range, sizeof(lfpool_word)));
-}
-
-static void advise_huge(const lfp_rows *rows, lfp_range range, void *block, bool is_wanted)
-{
-    size_t bytes = lfp_round_down(dense_bytes(rows, range), LFP_HUGE_PAGE);
-    if (bytes && copies_of(&rows->shape) == 1)
-        lfp_os_advise_huge(block, bytes, is_wanted);
-}
-
 static lfp_use use_of(const lfp_rows *rows)
 {
     return rows->shape.is_packed ? LFP_FOR_OBJECTS : LFP_FOR_BOOKKEEPING;
@@ -173,8 +160,9 @@ static lfp_row_block *allocate_block(lfp_rows *rows, lfp_range range)
                        : NULL;
     if (!memory)
         return NULL;
-    /* Before the block's first write, which would already take a small page. */
-    advise_huge(rows, range, memory, true);
+    /* Each array's last huge page would be partly waste, and loops here gain nothing from them. */
+    if (size >= LFP_HUGE_PAGE)
+        lfp_os_advise_huge(memory, lfp_round_down((size_t)size, LFP_REGION_SIZE), false);
     lfp_row_block *block = init_block(rows, range, memory);
     block->size = (size_t)size;
     return block;
@@ -215,10 +203,8 @@ static lfp_row_block *obtain_block(lfp_rows *rows, lfp_range range, bool *is_fre
     *is_fresh = !block || block->is_discarded;
     if (!block)
         return allocate_block(rows, range);
-    if (block->is_discarded) {
+    if (block->is_discarded)
         lfp_os_reuse(block, block->size);
-        advise_huge(rows, range, block, true);
-    }
     block->is_discarded = false;
     return block;
 }
@@ -343,12 +329,9 @@ size_t lfp_rows_trim(lfp_rows *rows)
         lfp_row_block *block = take_aside(rows, octave);
         if (!block)
             continue;
-        if (!block->is_discarded) {
-            /* Or the kernel would fill the gaps again, to make huge pages. */
-            advise_huge(rows, block->rows, block, false);
+        if (!block->is_discarded)
             bytes += lfp_discard((uintptr_t)block + header_bytes(&rows->shape),
                                  (uintptr_t)block + block->size);
-        }
         block->is_discarded = true;
         set_aside(rows, block);
     }
@@ -404,6 +387,14 @@ void lfp_rows_relocate(lfp_rows *rows, size_t count)
         lfp_annotate_hide(from, bytes);
         first = block->rows.end;
     }
+}
+
+void lfp_rows_discard_queue(const lfp_rows *rows, size_t count)
+{
+    lfp_range all = {0, count};
+    for (lfp_run run; lfp_next_run(rows, &all, &run) && run.block->size;)
+        lfp_discard(run.block->queue + run.first * sizeof(uint32_t),
+                    run.block->queue + run.end * sizeof(uint32_t));
 }
 
 void lfp_rows_vacate(const lfp_rows *rows, lfp_range range)

@@ -285,6 +285,9 @@ static inline uint32_t *lfp_queue_at(const lfp_rows *rows, size_t index)
     return (uint32_t *)(lfp_block_of(rows, index)->queue + index * sizeof(uint32_t));
 }
 
+/* At a sync point: gives back the pages of the queue's first entries. */
+void lfp_rows_discard_queue(const lfp_rows *rows, size_t count);
+
 /* At a sync point: makes a range of rows vacant. */
 void lfp_rows_vacate(const lfp_rows *rows, lfp_range range);
 

@@ -67,9 +67,20 @@ static void list_with_timers(const lfp_survey *survey, lfp_piece *piece)
     piece->listed = kept;
 }
 
-static void free_slot_of(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
+#define FREE_BATCH 64
+
+static void free_slots_of(lfp_entity_pool *pool, const lfp_row_block *block, const uint32_t *rows,
+                          size_t count, lfp_range *freed_slots)
 {
-    lfp_free_slot(pool, lfp_slots_find(&pool->base.slots, lfp_object_in(pool, row)), freed_slots);
+    lfp_slot slots[FREE_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        slots[i] =
+            lfp_slots_find(&pool->base.slots, lfp_object_in(pool, (lfp_row){block, rows[i]}));
+        if (slots[i].block)
+            lfpool_prefetch(lfp_claimed_mask(slots[i]));
+    }
+    for (size_t i = 0; i < count; i++)
+        lfp_free_slot(pool, slots[i], freed_slots);
 }
 
 void lfp_free_object(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
@@ -78,10 +89,8 @@ void lfp_free_object(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
     lfp_remove_rows(lfp_only_row(row), LFP_RETIRED);
     lfp_remove_rows(lfp_only_row(row), LFP_FINISHED);
     if (!lfp_is_packed(pool))
-        free_slot_of(pool, row, freed_slots);
+        free_slots_of(pool, row.block, &(uint32_t){(uint32_t)row.number}, 1, freed_slots);
 }
-
-#define FREE_BATCH 256
 
 static void free_listed(const lfp_survey *survey, lfp_piece *piece)
 {
@@ -100,6 +109,8 @@ static void free_listed(const lfp_survey *survey, lfp_piece *piece)
                     (lfpool_word *)(handles + list[done + i] * sizeof(lfpool_word)), relaxed) >>
                 tag_bits;
         lfp_free_ids(&pool->ids, ids, count, is_shared);
+        if (!lfp_is_packed(pool))
+            free_slots_of(pool, block, list + done, count, &piece->freed_slots);
     }
     lfp_run run = piece->run;
     for (lfp_row_set set;
@@ -112,8 +123,6 @@ static void free_listed(const lfp_survey *survey, lfp_piece *piece)
     uintptr_t retired = block->masks[LFP_RETIRED];
     for (size_t i = 0, count = survey->sought == LFP_ENDED_ROWS ? piece->listed : 0; i < count; i++)
         LFPOOL_STORE(lfpool_mask_word(retired, list[i]), 0, relaxed);
-    for (size_t i = 0; !lfp_is_packed(pool) && i < piece->listed; i++)
-        free_slot_of(pool, (lfp_row){block, list[i]}, &piece->freed_slots);
 }
 
 static void survey_job(void *work, size_t index)

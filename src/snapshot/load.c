@@ -108,39 +108,70 @@ static uint32_t stored_id(const lfp_load *load, lfpool_handle handle)
     return (uint32_t)handle >> load->record.fields.naming.tag_bits;
 }
 
+/* Some rows that change, and the ids that the pool or the record has for them. */
+typedef struct changed_ids {
+    uint32_t rows[LFP_GROUP], ids[LFP_GROUP];
+    size_t count;
+} changed_ids;
+
+LFPOOL_FORCE_INLINE bool next_pool_ids(const lfp_load *load, change_walk *walk, changed_ids *some)
+{
+    size_t count = 0;
+    for (lfp_row row; count < LFP_GROUP && next_change(load, walk, &row);) {
+        if (lfp_handle_in(row)) {
+            some->rows[count] = (uint32_t)row.number;
+            some->ids[count++] = lfp_id_in(load->pool, lfp_handle_in(row));
+        }
+    }
+    return (some->count = count) != 0;
+}
+
+/* `*is_sound` becomes false if a handle is not of the record's own naming. */
+LFPOOL_FORCE_INLINE bool next_stored_ids(const lfp_load *load, change_walk *walk, changed_ids *some,
+                                         bool *is_sound)
+{
+    lfp_naming naming = load->record.fields.naming;
+    size_t count = 0;
+    for (lfp_row row; count < LFP_GROUP && next_change(load, walk, &row);) {
+        uint32_t name = (uint32_t)lfp_stored_handle(&load->record, row.number),
+                 id = name >> naming.tag_bits;
+        *is_sound &= id && (id << naming.tag_bits | naming.tag) == name;
+        some->rows[count] = (uint32_t)row.number;
+        some->ids[count++] = id;
+    }
+    return (some->count = count) != 0;
+}
+
 /* Gives the index the stored rows' ids in place of the pool's. That finds any duplicate. */
 static lfpool_result exchange_ids(lfp_load *load)
 {
-    lfp_entity_pool *pool = load->pool;
-    lfp_row row;
-    for (change_walk walk = changes_below(lfp_tail(pool)); next_change(load, &walk, &row);)
-        if (lfp_handle_in(row))
-            lfp_free_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)));
+    lfp_ids *ids = &load->pool->ids;
+    changed_ids some;
+    for (change_walk walk = changes_below(lfp_tail(load->pool)); next_pool_ids(load, &walk, &some);)
+        lfp_free_ids(ids, some.ids, some.count, false);
 
-    lfp_naming naming = load->record.fields.naming;
+    bool is_sound = true;
     for (change_walk walk = changes_below(lfp_stored_rows(&load->record));
-         next_change(load, &walk, &row);) {
-        lfpool_handle handle = lfp_stored_handle(&load->record, row.number);
-        uint32_t id = stored_id(load, handle);
-        if (!id || (id << naming.tag_bits | naming.tag) != (uint32_t)handle)
-            return LFPOOL_SNAPSHOT_MALFORMED;
-        lfpool_result result = lfp_claim_id(&pool->ids, id, row.number);
+         next_stored_ids(load, &walk, &some, &is_sound);) {
+        lfpool_result result =
+            is_sound ? lfp_adopt_ids(ids, some.ids, some.rows, some.count) : LFPOOL_NOT_LIVE;
         if (result != LFPOOL_OK)
             return result == LFPOOL_NO_MEMORY ? result : LFPOOL_SNAPSHOT_MALFORMED;
-        load->claimed_end = row.number + 1;
+        load->claimed_end = some.rows[some.count - 1] + (size_t)1;
     }
     return LFPOOL_OK;
 }
 
 static void take_ids_back(const lfp_load *load)
 {
-    lfp_entity_pool *pool = load->pool;
-    lfp_row row;
-    for (change_walk walk = changes_below(load->claimed_end); next_change(load, &walk, &row);)
-        lfp_free_id(&pool->ids, stored_id(load, lfp_stored_handle(&load->record, row.number)));
-    for (change_walk walk = changes_below(lfp_tail(pool)); next_change(load, &walk, &row);)
-        if (lfp_handle_in(row))
-            lfp_claim_id(&pool->ids, lfp_id_in(pool, lfp_handle_in(row)), row.number);
+    lfp_ids *ids = &load->pool->ids;
+    changed_ids some;
+    bool is_sound = true;
+    for (change_walk walk = changes_below(load->claimed_end);
+         next_stored_ids(load, &walk, &some, &is_sound);)
+        lfp_free_ids(ids, some.ids, some.count, false);
+    for (change_walk walk = changes_below(lfp_tail(load->pool)); next_pool_ids(load, &walk, &some);)
+        lfp_adopt_ids(ids, some.ids, some.rows, some.count);
 }
 
 /* ---- Slots, if the pool is not packed ---- */
