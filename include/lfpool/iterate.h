@@ -22,9 +22,6 @@ LFPOOL_API bool lfpool_detail_find_stretch(const lfpool *pool, size_t part, size
                                            size_t from, lfpool_stretch *found);
 LFPOOL_API void *lfpool_detail_acquire_in(lfpool *pool, size_t part, size_t parts);
 
-/* An address keeps its place while its pool lasts, so one call serves all of an object's fields. */
-LFPOOL_API LFPOOL_CONST lfpool_place lfpool_detail_place_of(const lfpool *pool, const void *object);
-
 /* The distance between the objects of a run. */
 LFPOOL_API size_t lfpool_detail_stride(const lfpool *pool);
 
@@ -72,7 +69,7 @@ LFPOOL_API void *lfpool_next_run(lfpool_cursor *cursor, size_t *count);
  * point, or that a hook was given, or one into a run. */
 LFPOOL_INLINE void *lfpool_field(const lfpool *pool, const void *object, size_t column)
 {
-    lfpool_place place = lfpool_detail_place_of(pool, object);
+    lfpool_place place = lfpool_place_of(pool, object);
     if (LFPOOL_UNLIKELY(column >= place.column_count))
         return LFPOOL_NULL;
     void *element = lfpool_element(place.columns[column], place.row);

@@ -47,12 +47,19 @@ void lfp_entity_visit_live(const lfpool *base, lfp_visitor *visit, void *context
                 visit(lfp_object_in(pool, row), context);
 }
 
-lfpool_place lfpool_detail_place_of(const lfpool *base, const void *object)
+uint64_t lfpool_detail_locate(const void *base, const void *object)
 {
-    size_t columns = base->config.column_count;
+    uint64_t columns = ((const lfpool *)base)->config.column_count;
     lfp_row row = columns ? lfp_rows_find(&lfp_entities(base)->rows, object) : (lfp_row){NULL, 0};
-    if (LFPOOL_UNLIKELY(!row.block))
-        return (lfpool_place){NULL, 0, 0};
-    return (lfpool_place){row.block->arrays + LFP_FIRST_COLUMN, (uint32_t)columns,
-                          (uint32_t)row.number};
+    return LFPOOL_LIKELY(row.block) ? (uint64_t)row.block->octave << 40 | columns << 32 | row.number
+                                    : 0;
+}
+
+const lfpool_array *lfpool_detail_columns(const void *base, uint64_t place)
+{
+    /* Relaxed: lfpool_detail_locate() has acquired it. */
+    const lfp_row_block *block =
+        LFPOOL_LIKELY(place) ? LFPOOL_LOAD(&lfp_entities(base)->rows.in_use[place >> 40], relaxed)
+                             : NULL;
+    return block ? block->arrays + LFP_FIRST_COLUMN : NULL;
 }

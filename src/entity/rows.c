@@ -125,6 +125,7 @@ static lfp_row_block *init_block(const lfp_rows *rows, lfp_range range, void *me
 {
     lfp_row_block *block = memory;
     block->rows = range;
+    block->octave = (uint8_t)lfp_octave_of(range.first);
     /* Relaxed: lfp_rows_extend() publishes it. */
     LFPOOL_STORE(&block->label.prefab, rows->prefab, relaxed);
     place_bookkeeping(block, block->arrays, place_objects(&rows->shape, block));
@@ -190,7 +191,7 @@ static void set_aside(lfp_rows *rows, lfp_row_block *block)
     lfp_row_block *none = NULL;
     lfp_annotate_give(rows);
     /* Release: pairs with the acquires in take_aside() and lfp_rows_once_held(). */
-    if (!LFPOOL_CAS(&rows->aside[lfp_octave_of(block->rows.first)], &none, block, release, relaxed))
+    if (!LFPOOL_CAS(&rows->aside[block->octave], &none, block, release, relaxed))
         /* Relaxed: only destroy reads the list. */
         block->next_lost = LFPOOL_RMW(exchange, &rows->lost, block, relaxed);
 }
@@ -376,7 +377,7 @@ void lfp_rows_relocate(lfp_rows *rows, size_t count)
         size_t bytes = (size_t)copy_bytes(shape, block->rows);
         size_t used = lfp_min(lfp_max(count, first), block->rows.end) - first;
         char *from = (char *)block->first_object;
-        block->copy = (block->copy + 1) % SANITIZED_COPIES;
+        block->copy = (uint8_t)((block->copy + 1) % SANITIZED_COPIES);
         place_objects(shape, block);
         char *to = (char *)block->first_object;
         lfp_annotate_reveal(to, bytes);

@@ -45,7 +45,8 @@ typedef struct lfp_row_block {
     uintptr_t queue, holes; /* uint32_t */
     size_t size;            /* of the allocation; 0 in the caller's buffer */
     struct lfp_row_block *next_lost;
-    uint32_t copy; /* under ASan: see lfp_rows_relocate() */
+    uint8_t octave; /* its first */
+    uint8_t copy;   /* under ASan: see lfp_rows_relocate() */
     bool is_discarded;
     lfpool_array arrays[];
 } lfp_row_block;

@@ -58,10 +58,12 @@ uint64_t lfp_earliest_found(const lfp_timer_search *search)
 
 void lfp_update_hints(const lfp_timers *timers, lfp_row_set set)
 {
+    /* A copy, which the stores cannot be taken to change. */
+    const lfp_timers scale = {.base = timers->base, .shift = timers->shift};
     lfp_row_set stale = set;
     if (timers->hints_are_valid)
         stale.bits = lfp_rows_in(set, LFP_RESCHEDULED);
     lfp_remove_rows(set, LFP_RESCHEDULED);
     while (stale.bits)
-        lfp_update_hint(timers, lfp_pop_row(&stale));
+        lfp_update_hint(&scale, lfp_pop_row(&stale));
 }

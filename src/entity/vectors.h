@@ -1,4 +1,4 @@
-/* The two loops that compilers do not vectorise, because they end in a mask of 64 bits. */
+/* The loops that compilers do not vectorise, because they end in a mask of 64 bits. */
 #ifndef LFP_VECTORS_H
 #define LFP_VECTORS_H
 
@@ -21,6 +21,23 @@ static inline uint64_t lfp_nonzero_bytes(const uint8_t *bytes)
                  << i;
     }
     return ~zeros;
+}
+
+/* A bit for each of 64 words that is not the same as a little-endian one at any address. */
+static inline uint64_t lfp_differing_words(const void *words, const char *stored)
+{
+    uint64_t same = 0;
+    LFP_UNROLL
+    for (size_t i = 0; i < LFP_GROUP; i += 4) {
+        const __m128i *ours = (const __m128i *)words + i / 2;
+        const char *theirs = stored + i * sizeof same;
+        __m128i low = _mm_cmpeq_epi32(_mm_loadu_si128(ours), _mm_loadu_si128((const void *)theirs));
+        __m128i high = _mm_cmpeq_epi32(_mm_loadu_si128(ours + 1),
+                                       _mm_loadu_si128((const void *)(theirs + 16)));
+        __m128i both_halves = _mm_cmpeq_epi32(_mm_packs_epi32(low, high), _mm_set1_epi32(-1));
+        same |= (uint64_t)(unsigned)_mm_movemask_ps(_mm_castsi128_ps(both_halves)) << i;
+    }
+    return ~same;
 }
 
 /* Finds 16-bit values that lie at most `reach` past `from`, modulo 2^16. The distances are kept
@@ -74,6 +91,14 @@ static inline uint64_t lfp_nonzero_bytes(const uint8_t *bytes)
         found |= word * UINT64_C(0x0002040810204081) >> 56 << i;
     }
     return found;
+}
+
+static inline uint64_t lfp_differing_words(const void *words, const char *stored)
+{
+    uint8_t differs[LFP_GROUP];
+    for (size_t i = 0; i < LFP_GROUP; i++)
+        differs[i] = ((const uint64_t *)words)[i] != lfp_read_64(stored + i * sizeof(uint64_t));
+    return lfp_nonzero_bytes(differs);
 }
 
 typedef struct lfp_window_search {

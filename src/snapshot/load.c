@@ -63,21 +63,17 @@ static void compare_job(void *argument, size_t index)
     const lfp_load *load = argument;
     lfp_naming old = lfp_naming_of(load->pool), stored = load->record.fields.naming;
     size_t comparable = old.tag == stored.tag && old.tag_bits == stored.tag_bits
-                            ? lfp_stored_rows(&load->record)
+                            ? lfp_min(lfp_stored_rows(&load->record), lfp_count(load->pool))
                             : 0;
     lfp_range rows = lfp_range_of_job(load->jobs, index);
     for (lfp_run run; lfp_next_run(&load->pool->rows, &rows, &run);) {
         for (lfp_row_set set; lfp_next_in_run(&run, &set);) {
-            uint64_t same = 0;
-            size_t first = set.start + lfp_lowest_bit(set.bits);
-            LFP_UNROLL
-            for (size_t row = lfp_min(run.first, comparable); row > first; row--) {
-                uint64_t handle = lfp_handle_in((lfp_row){set.block, row - 1});
-                same = 2 * same +
-                       ((handle == lfp_stored_handle(&load->record, row - 1)) & (handle != 0));
-            }
-            LFPOOL_STORE(lfp_mask_of(set, LFP_CHANGED), set.bits & ~(same << first % LFP_GROUP),
-                         relaxed);
+            /* Less than a whole group counts as changed, which costs only time. */
+            if (set.bits == UINT64_MAX && run.first <= comparable)
+                set.bits =
+                    lfp_differing_words(lfp_element((lfp_row){set.block, set.start}, LFP_HANDLES),
+                                        load->record.handles + set.start * sizeof(uint64_t));
+            LFPOOL_STORE(lfp_mask_of(set, LFP_CHANGED), set.bits, relaxed);
         }
     }
 }
@@ -132,13 +128,15 @@ LFPOOL_FORCE_INLINE bool next_stored_ids(const lfp_load *load, change_walk *walk
 {
     lfp_naming naming = load->record.fields.naming;
     size_t count = 0;
+    bool are_sound = true;
     for (lfp_row row; count < LFP_GROUP && next_change(load, walk, &row);) {
         uint32_t name = (uint32_t)lfp_stored_handle(&load->record, row.number),
                  id = name >> naming.tag_bits;
-        *is_sound &= id && (id << naming.tag_bits | naming.tag) == name;
+        are_sound &= id && (id << naming.tag_bits | naming.tag) == name;
         some->rows[count] = (uint32_t)row.number;
         some->ids[count++] = id;
     }
+    *is_sound &= are_sound;
     return (some->count = count) != 0;
 }
 

@@ -59,7 +59,7 @@ private:
                                                            std::index_sequence<Index...>) noexcept
     {
         /* As lfpool_field(), whose searches gcc would not merge. */
-        [[maybe_unused]] lfpool_place place = lfpool_detail_place_of(pool, first);
+        [[maybe_unused]] lfpool_place place = lfpool_place_of(pool, first);
         return {static_cast<Columns *>(lfpool_element(place.columns[Index], place.row))...};
     }
 

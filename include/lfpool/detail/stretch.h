@@ -26,6 +26,22 @@ typedef struct lfpool_place {
     uint32_t column_count, row;
 } lfpool_place;
 
+/* The first gives the row in its low half, the number of columns in the next byte, and above that
+ * the number of a block, for the second. An address keeps its place while its pool lasts, so one
+ * call of each serves all of an object's fields. gcc would merge no calls that returned a struct.
+ */
+LFPOOL_API LFPOOL_CONST uint64_t lfpool_detail_locate(const void *pool, const void *object);
+LFPOOL_API LFPOOL_CONST const lfpool_array *lfpool_detail_columns(const void *pool, uint64_t place);
+
+LFPOOL_FORCE_INLINE lfpool_place lfpool_place_of(const void *pool, const void *object)
+{
+    uint64_t word = lfpool_detail_locate(pool, object);
+    const lfpool_array *columns = lfpool_detail_columns(pool, word);
+    lfpool_place place = {columns, columns ? LFPOOL_CAST(uint8_t, word >> 32) : 0U,
+                          LFPOOL_CAST(uint32_t, word)};
+    return place;
+}
+
 /* What a stretch's array holds, in its `key`. Any other value is the key of a plain pool, whose
  * rows are slots, and whose objects are live if their headers hold that key. */
 enum { LFPOOL_HOLDS_OBJECTS, LFPOOL_HOLDS_POINTERS };
