@@ -40,12 +40,17 @@ static bool reset_table(lfp_entity_pool *pool)
 {
     lfp_range all = {0, lfp_count(pool)};
     for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
-        set.bits = lfp_rows_in(set, LFP_RETIRED);
-        if (set.bits && !pool->base.config.reset)
-            lfp_add_rows(set, LFP_FINISHED);
-        while (set.bits && pool->base.config.reset)
-            if (!reset_row(pool, lfp_pop_row(&set)))
+        lfp_row_set retired = {set.block, set.start, lfp_rows_in(set, LFP_RETIRED)};
+        if (retired.bits && !pool->base.config.reset)
+            lfp_add_rows(retired, LFP_FINISHED);
+        while (retired.bits && pool->base.config.reset) {
+            lfp_row row = lfp_pop_row(&retired);
+            if (!reset_row(pool, row))
                 return false;
+            /* The hook may have retired later rows. If those of this set alone had to wait for the
+             * queue, the hooks' order would depend on where the blocks end. */
+            retired.bits = lfp_rows_in(set, LFP_RETIRED) & (0 - 2 * lfp_bit(row.number));
+        }
     }
     return true;
 }
