@@ -88,7 +88,9 @@ static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t par
 {
     birth begun = begin_birth(caller, part, parts);
     lfp_entity_pool *pool = begun.pool;
-    size_t room = begun.spawner.lane ? take_room(&begun, lfp_is_packed(pool) ? wanted : 1) : 0;
+    /* A hook may acquire, and its births must not depend on where a run ends. */
+    bool takes_many = lfp_is_packed(pool) && !pool->base.config.activate;
+    size_t room = begun.spawner.lane ? take_room(&begun, takes_many ? wanted : 1) : 0;
     lfp_slot slot =
         room && !lfp_is_packed(pool) ? lfp_claim_slot(pool, begun.spawner) : (lfp_slot){NULL, 0};
     lfp_run run = room && (slot.block || lfp_is_packed(pool)) ? take_rows(&begun, room)
@@ -100,7 +102,7 @@ static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t par
     if (!born)
         return fail_birth(&begun);
 
-    char *first = NULL;
+    void *first = NULL;
     for (size_t row = run.end; row-- > run.first;)
         first = finish_birth(pool, (lfp_row){run.block, row}, slot);
     count_births(caller.pool, begun.cache, born);
@@ -112,8 +114,7 @@ static LFP_NOINLINE void *acquire_run(lfp_caller caller, size_t part, size_t par
     if (!lfp_is_undisturbed(pool, begun.phase))
         return NULL;
     /* Last, when the cache is done with, because the hook may move its fiber. */
-    for (size_t i = 0; pool->base.config.activate && i < born; i++)
-        pool->base.config.activate(first + i * pool->rows.shape.stride, pool->base.config.context);
+    lfp_activate(&pool->base, &first, 1);
     *count = born;
     return first;
 }
@@ -261,14 +262,21 @@ static void swap_for_objects(lfp_entity_pool *pool, void **out, size_t count, bo
     }
 }
 
+/* Spares a hopeless batch its work. A pool that was made for the batch asks the system nothing. */
+static bool could_have_rows(const lfp_entity_pool *pool, size_t count)
+{
+    if (count > lfp_most_objects(lfp_naming_of(pool).tag_bits))
+        return false;
+    size_t tail = lfp_tail(pool);
+    size_t ready = lfp_max(lfp_rows_capacity(&pool->rows), lfp_total(&pool->base)) - tail;
+    return count <= lfp_max(ready, LFP_LONGEST_SEGMENT) || pool->base.config.memory ||
+           lfp_could_map((uint64_t)(count - ready) * pool->rows.row_size);
+}
+
 static bool fill_batch(const birth *begun, void **out, size_t count)
 {
     lfp_entity_pool *pool = begun->pool;
-    size_t tail = lfp_tail(pool);
-    if (count > lfp_most_objects(lfp_naming_of(pool).tag_bits) ||
-        (count > LFP_LONGEST_SEGMENT &&
-         !lfp_could_map((uint64_t)(count - lfp_min(count, lfp_rows_capacity(&pool->rows) - tail)) *
-                        pool->rows.row_size)))
+    if (!could_have_rows(pool, count))
         return false;
     if (!lfp_is_packed(pool) && !claim_slots(begun, out, count))
         return false;

@@ -126,7 +126,8 @@ static inline uint32_t lfp_give_birth(const lfp_entity_pool *pool, lfp_row row)
 /* Gives packed rows the prototype, or zeros, in the objects or in one column. */
 void lfp_fill_array(const lfp_entity_pool *pool, lfp_run run, size_t array);
 
-/* Has the index ready for the first `count` births, if one thread or one part makes them. */
+/* Has the index ready for the first `count` births, if one thread makes them, or parts that
+ * make equally many. */
 bool lfp_reserve_lanes(lfp_entity_pool *pool, size_t count);
 
 /* ---- For sync points ---- */

@@ -1,0 +1,100 @@
+/* Corners of the entity store, where its blocks, segments and index could show through. */
+#include "faults.h"
+#include "fixtures.h"
+
+enum { LINKS = 40 };
+
+struct chain {
+    lfpool *pool;
+    lfpool_handle *handles;
+    size_t order[LINKS], resets;
+};
+
+static void retire_next_link(void *object, void *context)
+{
+    struct chain *chain = context;
+    size_t link = *(size_t *)object;
+    chain->order[chain->resets++] = link;
+    if (link + 1 < LINKS)
+        lfpool_retire(chain->pool, chain->handles[link + 1]);
+}
+
+TEST_EACH(order_of_a_cascade_does_not_depend_on_initial_objects, ENTITY_KINDS)
+{
+    for (size_t initial = 1; initial < 2 * LINKS; initial *= 3) {
+        struct chain chain = {0};
+        chain.pool =
+            make_pool(CONFIG(.object_size = sizeof(size_t), .initial_objects = initial,
+                             .reset = retire_next_link, .context = &chain, KIND(ENTITY + _i)));
+        void **objects = take(chain.pool, LINKS);
+        for (size_t i = 0; i < LINKS; i++)
+            *(size_t *)objects[i] = i;
+        chain.handles = handles_of(chain.pool, objects, LINKS);
+        for (size_t i = 0; i < LINKS; i += 3)
+            lfpool_retire(chain.pool, chain.handles[i]);
+        REQUIRE_EQ(lfpool_advance(chain.pool, 1), LINKS);
+        for (size_t i = 0; i < LINKS; i++)
+            REQUIRE_EQ(chain.order[i], i);
+        lfpool_destroy(chain.pool);
+    }
+}
+
+struct escort {
+    lfpool_cursor cursor;
+    bool is_spawning;
+};
+
+static void spawn_escort(void *object, void *context)
+{
+    struct escort *escort = context;
+    *(bool *)object = escort->is_spawning;
+    if (escort->is_spawning)
+        return;
+    escort->is_spawning = true;
+    REQUIRE(lfpool_acquire_in(&escort->cursor));
+    escort->is_spawning = false;
+}
+
+TEST_EACH(run_whose_activate_spawns_gives_the_order_of_single_acquires, ENTITY_KINDS)
+{
+    enum { LEADERS = 100 };
+    struct escort escort = {0};
+    lfpool *pool = make_pool(CONFIG(.object_size = sizeof(bool), .activate = spawn_escort,
+                                    .context = &escort, KIND(ENTITY + _i)));
+    escort.cursor = lfpool_iterate(pool, 0, 1);
+    for (size_t left = LEADERS, count; left; left -= count)
+        REQUIRE(lfpool_acquire_run(&escort.cursor, left, &count));
+    lfpool_advance(pool, 1);
+    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
+    for (size_t i = 0; i < 2 * LEADERS; i++)
+        REQUIRE_EQ(*(bool *)lfpool_next(&cursor), i % 2);
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(large_batch_that_a_pool_was_made_for_asks_the_system_for_nothing, ENTITY_VARIANTS)
+{
+    enum { COUNT = 10000 };
+    lfpool *pool = make_entities(_i, CONFIG(.object_size = 256, .initial_objects = COUNT + 1));
+    void **objects = scratch(COUNT, sizeof *objects);
+    lfpool_cache *cache = lfpool_cache_create(pool);
+    faults_arm(0, SIZE_MAX);
+    REQUIRE_EQ(lfpool_cache_acquire_n(cache, objects, COUNT), LFPOOL_OK);
+    REQUIRE_EQ(faults_injected(), 0);
+    faults_disarm();
+    lfpool_destroy(pool);
+}
+
+TEST_EACH(prewarmed_pool_that_equal_parts_fill_asks_the_system_for_nothing, ENTITY_VARIANTS)
+{
+    enum { PARTS = 8, EACH = 5000 };
+    lfpool *pool = make_entities(_i, CONFIG(.object_size = 8, .initial_objects = PARTS * EACH,
+                                            .max_objects = _i % STORAGES ? PARTS * EACH : 0));
+    for (size_t part = 0; part < PARTS; part++)
+        spawn_in(pool, part, PARTS, 1);
+    faults_arm(0, SIZE_MAX);
+    for (size_t part = 0; part < PARTS; part++)
+        spawn_in(pool, part, PARTS, EACH - 1);
+    REQUIRE_EQ(faults_injected(), 0);
+    faults_disarm();
+    lfpool_destroy(pool);
+}
