@@ -67,10 +67,12 @@ static inline lfp_run take_rows(const birth *begun, size_t wanted)
 /* `slot` is used only if the pool is not packed. */
 static inline void *finish_birth(lfp_entity_pool *pool, lfp_row row, lfp_slot slot)
 {
-    uint32_t id = lfp_give_birth(pool, row);
+    /* First, so that a sync point which overlaps this finds no object without its slot. */
+    if (!lfp_is_packed(pool))
+        lfp_link_slot(pool, row, slot, lfp_id_in(pool, lfp_handle_in(row) >> 32));
+    lfp_give_birth(pool, row);
     if (lfp_is_packed(pool))
         return lfp_element(row, LFP_OBJECTS);
-    lfp_link_slot(pool, row, slot, id);
     void *object = lfp_object_at(&pool->base.slots, slot);
     lfp_prepare(&pool->base, object);
     return object;

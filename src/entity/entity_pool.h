@@ -81,7 +81,7 @@ struct lfp_entity_pool {
     /* See shares.h. */
     lfpool_word split;
     _Atomic(size_t) returned;
-    _Atomic(uint32_t) victim;
+    lfpool_word victim;
     _Atomic(uint32_t) round;
 
     _Alignas(LFP_LINE) lfp_rows rows;

@@ -44,7 +44,7 @@ bool lfp_entity_owns(const lfpool *base, const void *object)
     const lfp_entity_pool *pool = lfp_entities(base);
     if (!lfp_is_packed(pool))
         return lfp_slots_own(&base->slots, object);
-    return lfp_rows_find(&pool->rows, object).block || lfp_rows_once_held(&pool->rows, object);
+    return lfp_rows_once_held(&pool->rows, object);
 }
 
 void lfpool_detail_use_marks(lfpool *base)

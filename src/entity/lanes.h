@@ -87,14 +87,14 @@ lfp_spawner lfp_thread_spawner(lfp_entity_pool *pool, lfp_entity_cache *cache);
 /* Takes up to `wanted` prepared rows, or none if the lane has none left. */
 static inline lfp_range lfp_take_prepared(lfp_lane *lane, size_t wanted)
 {
-    /* Acquire, here and on failure: pairs with the release in fill_lane(), so the rows are
-     * prepared. On success the word is the very one that was acquired. */
-    uint64_t segment = LFPOOL_LOAD(&lane->segment, acquire);
+    /* Relaxed: the CAS checks it. That is acquire, which pairs with the release in fill_lane(), so
+     * the rows are prepared. */
+    uint64_t segment = LFPOOL_LOAD(&lane->segment, relaxed);
     size_t count;
     do
         count = lfp_min(wanted, lfp_rows_left(segment));
     while (count && !LFPOOL_CAS(&lane->segment, &segment, segment + count - count * LFP_ONE_LEFT,
-                                acquire, acquire));
+                                acquire, relaxed));
     return (lfp_range){(uint32_t)segment, (uint32_t)segment + count};
 }
 
@@ -115,12 +115,10 @@ static inline lfpool_handle lfp_handle_for(const lfp_entity_pool *pool, uint64_t
     return (uint64_t)lfp_generation(pool) << 32 | prepared >> 32;
 }
 
-/* Makes a prepared row's object new, and returns its id. */
-static inline uint32_t lfp_give_birth(const lfp_entity_pool *pool, lfp_row row)
+/* Makes a prepared row's object new. */
+static inline void lfp_give_birth(const lfp_entity_pool *pool, lfp_row row)
 {
-    lfpool_handle handle = lfp_handle_for(pool, lfp_handle_in(row));
-    lfp_set_handle(row, handle);
-    return lfp_id_in(pool, handle);
+    lfp_set_handle(row, lfp_handle_for(pool, lfp_handle_in(row)));
 }
 
 /* Gives packed rows the prototype, or zeros, in the objects or in one column. */

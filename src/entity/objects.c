@@ -11,16 +11,16 @@
 
 /* The free built slots lie between the slots' own search pointer and the pool's `free_slots_end`.
  * That is tagged as the pointer was, and says nothing once a trim or a reserve has moved the tag.
- * Acquire and release: as for the pointer, a search that skips slots sees that they are claimed. */
+ * Relaxed: a hint. A search that it cuts short goes on to grow, and then to look everywhere. */
 static size_t end_of_free_slots(const lfp_entity_pool *pool, uint32_t tag)
 {
-    uint64_t end = LFPOOL_LOAD(&pool->free_slots_end, acquire);
+    uint64_t end = LFPOOL_LOAD(&pool->free_slots_end, relaxed);
     return lfp_tag_of(end) == tag ? lfp_index_of(end) : lfp_slots_count(&pool->base.slots);
 }
 
 static void set_end_of_free_slots(lfp_entity_pool *pool, uint32_t tag, size_t end)
 {
-    LFPOOL_STORE(&pool->free_slots_end, lfp_tagged(tag, end), release);
+    LFPOOL_STORE(&pool->free_slots_end, lfp_tagged(tag, end), relaxed);
 }
 
 void lfp_offer_slots(lfp_entity_pool *pool, lfp_range freed)
@@ -81,7 +81,8 @@ static lfp_slot reuse_slot(lfp_entity_pool *pool, lfp_spawner spawner)
         set_end_of_free_slots(pool, lfp_tag_of(lowest), slot.block ? start : 0);
     }
     if (is_lowest)
-        lfp_search_passed(slots, LFP_BUILT_SLOTS, lowest, slot.block ? lfp_round_down(slot.number, LFP_GROUP) : all.end);
+        lfp_search_passed(slots, LFP_BUILT_SLOTS, lowest,
+                          slot.block ? lfp_round_down(slot.number, LFP_GROUP) : all.end);
     if (slot.block)
         LFPOOL_STORE(&spawner.lane->next_slot, slot.number + 2, relaxed);
     return slot;

@@ -121,7 +121,7 @@ uint64_t lfp_row_block_size(const lfp_row_shape *shape, lfp_range range)
                                  copies_of(shape) * copy_bytes(shape, range));
 }
 
-static lfp_row_block *init_block(const lfp_rows *rows, lfp_range range, void *memory)
+static lfp_row_block *init_block(lfp_rows *rows, lfp_range range, void *memory)
 {
     lfp_row_block *block = memory;
     block->rows = range;
@@ -129,6 +129,12 @@ static lfp_row_block *init_block(const lfp_rows *rows, lfp_range range, void *me
     /* Relaxed: lfp_rows_extend() publishes it. */
     LFPOOL_STORE(&block->label.prefab, rows->prefab, relaxed);
     place_bookkeeping(block, block->arrays, place_objects(&rows->shape, block));
+    lfp_row_block *older = LFPOOL_LOAD(&rows->newest, relaxed);
+    do {
+        block->older = older;
+        lfp_annotate_give(rows);
+        /* Release: pairs with the acquire in newest_block(). */
+    } while (!LFPOOL_CAS(&rows->newest, &older, block, release, relaxed));
     return block;
 }
 
@@ -177,30 +183,47 @@ static void free_row_block(lfp_rows *rows, lfp_row_block *block)
         lfp_heap_free(rows->heap, use_of(rows), block, block->size);
 }
 
-/* The caller then has the block to itself. NULL if there is none. */
-static lfp_row_block *take_aside(lfp_rows *rows, size_t octave)
+static lfp_row_block *newest_block(const lfp_rows *rows)
+{
+    /* Acquire: pairs with the release in init_block(), so every block of the list is laid out. */
+    lfp_row_block *block = LFPOOL_LOAD(&rows->newest, acquire);
+    lfp_annotate_take((void *)(uintptr_t)rows);
+    return block;
+}
+
+/* The first block of the list, from `block` on, that begins at row `first` and seems to be aside.
+ */
+static lfp_row_block *find_aside(lfp_row_block *block, size_t first)
+{
+    /* Relaxed: take_aside() decides. */
+    while (block && (block->rows.first != first || !LFPOOL_LOAD(&block->is_aside, relaxed)))
+        block = block->older;
+    return block;
+}
+
+/* If true, the caller has the block to itself. */
+static bool take_aside(lfp_rows *rows, lfp_row_block *block)
 {
     /* Acquire: pairs with the release in set_aside(). */
-    lfp_row_block *block = LFPOOL_RMW(exchange, &rows->aside[octave], NULL, acquire);
+    bool was_aside = LFPOOL_RMW(exchange, &block->is_aside, false, acquire);
     lfp_annotate_take(rows);
-    return block;
+    return was_aside;
 }
 
 static void set_aside(lfp_rows *rows, lfp_row_block *block)
 {
-    lfp_row_block *none = NULL;
     lfp_annotate_give(rows);
-    /* Release: pairs with the acquires in take_aside() and lfp_rows_once_held(). */
-    if (!LFPOOL_CAS(&rows->aside[block->octave], &none, block, release, relaxed))
-        /* Relaxed: only destroy reads the list. */
-        block->next_lost = LFPOOL_RMW(exchange, &rows->lost, block, relaxed);
+    /* Release: pairs with the acquire in take_aside(). */
+    LFPOOL_STORE(&block->is_aside, true, release);
 }
 
-/* A block for the caller alone: the one that was set aside, or a new one. `*is_fresh` says whether
+/* A block for the caller alone: one that was set aside, or a new one. `*is_fresh` says whether
  * it has yet to get its pages. */
 static lfp_row_block *obtain_block(lfp_rows *rows, lfp_range range, bool *is_fresh)
 {
-    lfp_row_block *block = take_aside(rows, lfp_octave_of(range.first));
+    lfp_row_block *block = newest_block(rows);
+    while ((block = find_aside(block, range.first)) && !take_aside(rows, block))
+        block = block->older;
     *is_fresh = !block || block->is_discarded;
     if (!block)
         return allocate_block(rows, range);
@@ -267,8 +290,8 @@ bool lfp_rows_reserve(lfp_rows *rows, size_t count)
     uint64_t bytes = 0;
     for (lfp_range range = {0, in_use}; range.end < count && bytes <= LFP_LARGEST_ALLOCATION;) {
         range = range_of(rows, range.end);
-        /* Relaxed: a guess, which only spares a hopeless request its work. */
-        if (!LFPOOL_LOAD(&rows->aside[lfp_octave_of(range.first)], relaxed))
+        /* A guess, which only spares a hopeless request its work. */
+        if (!find_aside(newest_block(rows), range.first))
             bytes += lfp_row_block_size(&rows->shape, range);
     }
     if (!lfp_could_map(bytes))
@@ -325,10 +348,9 @@ void lfp_rows_shrink(lfp_rows *rows, size_t count)
 size_t lfp_rows_trim(lfp_rows *rows)
 {
     size_t bytes = 0;
-    /* The first block holds initial_objects. */
-    for (size_t octave = 1; octave < LFP_OCTAVES; octave++) {
-        lfp_row_block *block = take_aside(rows, octave);
-        if (!block)
+    for (lfp_row_block *block = newest_block(rows); block; block = block->older) {
+        /* The first block holds initial_objects. */
+        if (!block->rows.first || !take_aside(rows, block))
             continue;
         if (!block->is_discarded)
             bytes += lfp_discard((uintptr_t)block + header_bytes(&rows->shape),
@@ -341,28 +363,17 @@ size_t lfp_rows_trim(lfp_rows *rows)
 
 void lfp_rows_destroy(lfp_rows *rows)
 {
-    while (lfp_last_block(rows))
-        set_last_aside(rows);
-    for (size_t octave = 0; octave < LFP_OCTAVES; octave++) {
-        lfp_row_block *block = take_aside(rows, octave);
-        if (block)
-            free_row_block(rows, block);
-    }
-    /* Relaxed: the user orders every call before destroy. */
-    for (lfp_row_block *block = LFPOOL_LOAD(&rows->lost, relaxed), *next; block; block = next) {
-        next = block->next_lost;
+    for (lfp_row_block *block = newest_block(rows), *older; block; block = older) {
+        older = block->older;
         free_row_block(rows, block);
     }
 }
 
 bool lfp_rows_once_held(const lfp_rows *rows, const void *object)
 {
-    for (size_t octave = 0; octave < LFP_OCTAVES; octave++) {
-        /* Acquire: pairs with the release in set_aside(), so the block is laid out. */
-        const lfp_row_block *block = LFPOOL_LOAD(&rows->aside[octave], acquire);
-        if (block && lfp_row_in(rows, block, object).block)
+    for (const lfp_row_block *block = newest_block(rows); block; block = block->older)
+        if (lfp_row_in(rows, block, object).block)
             return true;
-    }
     return false;
 }
 

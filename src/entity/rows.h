@@ -41,12 +41,13 @@ typedef struct lfp_row_block {
     uintptr_t hints; /* uint16_t: see timers.h */
     /* Lists for a sync point, which has no way to fail and so must not allocate. Each is as long as
      * the table, but is filled from a few places only, so most of its pages are never touched. */
-    uintptr_t keys;         /* uint64_t */
-    uintptr_t queue, holes; /* uint32_t */
-    size_t size;            /* of the allocation; 0 in the caller's buffer */
-    struct lfp_row_block *next_lost;
-    uint8_t octave; /* its first */
-    uint8_t copy;   /* under ASan: see lfp_rows_relocate() */
+    uintptr_t keys;              /* uint64_t */
+    uintptr_t queue, holes;      /* uint32_t */
+    size_t size;                 /* of the allocation; 0 in the caller's buffer */
+    struct lfp_row_block *older; /* in the list of all blocks */
+    uint8_t octave;              /* its first */
+    uint8_t copy;                /* under ASan: see lfp_rows_relocate() */
+    atomic_bool is_aside;
     bool is_discarded;
     lfpool_array arrays[];
 } lfp_row_block;
@@ -68,9 +69,9 @@ typedef struct lfp_rows {
     size_t row_size;
     lfp_heap *heap;
     uint32_t prefab;
-    lfpool_word growths;           /* the blocks that lfp_rows_extend() found missing, or trimmed */
-    _Atomic(lfp_row_block *) lost; /* those whose place another took */
-    _Atomic(lfp_row_block *) aside[LFP_OCTAVES]; /* each under its first octave */
+    lfpool_word growths; /* the blocks that lfp_rows_extend() found missing, or trimmed */
+    /* Of all blocks, in use or not. Rivals may each have made one for the same rows. */
+    _Atomic(lfp_row_block *) newest;
 } lfp_rows;
 
 /* `rows` is zeroed. `buffer` is NULL, or zeroed memory for one block of every row. */
@@ -91,7 +92,7 @@ void lfp_rows_shrink(lfp_rows *rows, size_t count);
 /* Discards the pages of the blocks that are set aside, and returns their bytes. */
 size_t lfp_rows_trim(lfp_rows *rows);
 
-/* Whether `object` is the place of an object in a block that is set aside. */
+/* Whether `object` is the place of an object in any block, even one that is set aside. */
 bool lfp_rows_once_held(const lfp_rows *rows, const void *object);
 
 /* Under ASan, moves the first `count` packed objects and forbids their old addresses. */

@@ -41,21 +41,36 @@ static size_t take_returned(lfp_entity_pool *pool, size_t wanted)
     return lfp_min(returned, wanted);
 }
 
+static uint64_t victim_of(const lfp_entity_pool *pool)
+{
+    /* Acquire: pairs with the release in rewind_victim(), so a search sees the room. */
+    return LFPOOL_LOAD(&pool->victim, acquire);
+}
+
+static void rewind_victim(lfp_entity_pool *pool)
+{
+    uint64_t seen = LFPOOL_LOAD(&pool->victim, relaxed);
+    /* Release: pairs with the acquire in victim_of(). */
+    while (!LFPOOL_CAS(&pool->victim, &seen, lfp_tagged(lfp_tag_of(seen) + 1, 0), release, relaxed))
+        continue;
+}
+
 /* For an ordinary acquire, once the room is split. */
 static size_t take_from_parts(lfp_entity_pool *pool, lfp_split split, size_t wanted)
 {
-    size_t taken = take_returned(pool, wanted);
-    size_t with_shares = lfp_min(split.parts, room_after(pool, split.before));
-    for (uint32_t part;
-         taken < wanted && (part = LFPOOL_LOAD(&pool->victim, relaxed)) < with_shares;) {
-        lfp_lane *lane = lfp_part_spawner(pool, part, split.parts).lane;
-        if (!lane)
-            break;
-        taken += spend(pool, lane, room_of_part(pool, split, part), wanted - taken);
-        if (taken < wanted)
-            LFPOOL_CAS(&pool->victim, &part, part + 1, relaxed, relaxed);
+    size_t taken = 0, with_shares = lfp_min(split.parts, room_after(pool, split.before));
+    for (;;) {
+        uint64_t victim = victim_of(pool);
+        size_t part = lfp_index_of(victim);
+        taken += take_returned(pool, wanted - taken);
+        lfp_lane *lane = part < with_shares ? lfp_part_spawner(pool, part, split.parts).lane : NULL;
+        if (lane)
+            taken += spend(pool, lane, room_of_part(pool, split, part), wanted - taken);
+        if (taken == wanted || (!lane && victim_of(pool) == victim))
+            return taken;
+        if (lane)
+            LFPOOL_CAS(&pool->victim, &victim, victim + 1, relaxed, relaxed);
     }
-    return taken;
 }
 
 size_t lfp_take_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t wanted)
@@ -85,12 +100,11 @@ void lfp_return_room(lfp_entity_pool *pool, lfp_spawner spawner, size_t count)
         if (split.before < count || LFPOOL_CAS(&pool->split, &seen, seen - count, relaxed, relaxed))
             return;
     }
-    if (spawner.parts != split.parts) {
+    if (spawner.parts != split.parts)
         LFPOOL_RMW(fetch_add, &pool->returned, count, relaxed);
-    } else if (spent_in(pool, LFPOOL_LOAD(&spawner.lane->spent, relaxed)) >= count) {
+    else if (spent_in(pool, LFPOOL_LOAD(&spawner.lane->spent, relaxed)) >= count)
         LFPOOL_RMW(fetch_sub, &spawner.lane->spent, count, relaxed);
-        LFPOOL_STORE(&pool->victim, 0, relaxed);
-    }
+    rewind_victim(pool);
 }
 
 static size_t left_in_part(const lfp_entity_pool *pool, lfp_split split, size_t part)
@@ -108,10 +122,14 @@ size_t lfp_room_left(const lfp_entity_pool *pool, size_t part, size_t parts)
                      : room_after(pool, split.before);
     if (parts == split.parts)
         return left_in_part(pool, split, part);
-    size_t left = LFPOOL_LOAD(&pool->returned, relaxed);
-    for (part = LFPOOL_LOAD(&pool->victim, relaxed); part < split.parts; part++)
-        left += left_in_part(pool, split, part);
-    return left;
+    for (;;) {
+        uint64_t victim = victim_of(pool);
+        size_t left = LFPOOL_LOAD(&pool->returned, relaxed);
+        for (part = lfp_index_of(victim); part < split.parts; part++)
+            left += left_in_part(pool, split, part);
+        if (lfp_tag_of(victim_of(pool)) == lfp_tag_of(victim))
+            return left;
+    }
 }
 
 void lfp_restart_shares(lfp_entity_pool *pool)

@@ -2,10 +2,11 @@
  *
  * Until the frame's first lfpool_acquire_in, all take from one counter. That call splits what is
  * left into equal shares, one for each part, which the part then spends in its own lane. An
- * ordinary acquire goes on by spending the parts' shares, from the first on. Between sync points
- * room only shrinks, so a share that was found empty stays so, and no search is made twice.
+ * ordinary acquire goes on by spending the parts' shares, from the first on. `victim` is the first
+ * share that may have any left, so no search is made twice. Returning room rewinds it and steps its
+ * tag, so a search that began before then cannot pass that share.
  *
- * Every atomic is relaxed: they count, and publish nothing. */
+ * The other atomics are relaxed: they count, and publish nothing. */
 #ifndef LFP_SHARES_H
 #define LFP_SHARES_H
 

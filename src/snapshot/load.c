@@ -182,7 +182,10 @@ static void push_slot(lfp_load *load, lfp_slot slot)
 
 static lfp_slot pop_slot(lfp_load *load)
 {
-    lfp_slot slot = lfp_slot_at(&load->pool->base.slots, load->spare_slots - 1);
+    const lfp_slots *slots = &load->pool->base.slots;
+    /* Only a forbidden overlap can leave the stack short, or a note that is no slot's number. */
+    size_t top = load->spare_slots - 1;
+    lfp_slot slot = lfp_slot_at(slots, top < lfp_slots_count(slots) ? top : 0);
     load->spare_slots = LFPOOL_LOAD(lfp_note_of(slot), relaxed);
     LFPOOL_STORE(lfp_note_of(slot), 0, relaxed);
     return slot;
