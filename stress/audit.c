@@ -3,13 +3,15 @@
 
 #include "../src/inspect.h"
 
-static size_t count_live_objects(lfpool *pool)
+static size_t count_live_objects(const subject *tested)
 {
     size_t live = 0;
-    lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (const token *object; (object = lfpool_next(&cursor)); live++) {
+    lfpool_cursor cursor = lfpool_iterate(tested->pool, 0, 1);
+    for (token *object; (object = lfpool_next(&cursor)); live++) {
         REQUIRE(object->owner >= MARK_FIRST_WORKER);
         token_check(object, object->owner);
+        if (tested->config.entities)
+            subject_check_stamp(tested, object);
     }
     return live;
 }
@@ -34,7 +36,7 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
     REQUIRE_EQ(stats.refused_releases, 0);
     REQUIRE_EQ(stats.in_use, held);
     REQUIRE(stats.peak_in_use >= held);
-    REQUIRE_EQ(count_live_objects(tested->pool), held);
+    REQUIRE_EQ(count_live_objects(tested), held);
     if (tested->config.construct)
         REQUIRE_EQ(stats.total, tested->constructed - tested->destructed);
     return counted.acquires + counted.releases;
@@ -53,7 +55,7 @@ void audit_slots(worker *auditor)
     subject *tested = auditor->tested;
     size_t built = (size_t)lfpool_get_stats(tested->pool).total, cap = tested->config.max_objects;
     tested->flaky = false;
-    /* An entity pool gives its lowest slots, built or not, so there growth proves nothing. */
+    /* An entity pool may grow though it has free slots, so there growth proves nothing. */
     if (tested->config.entities)
         require_none_claimed(&tested->pool->slots);
     REQUIRE(worker_take(auditor, built));

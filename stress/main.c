@@ -11,7 +11,7 @@ enum { EXIT_USAGE = 2, DEFAULT_SECONDS = 30, MAX_SECONDS = 1000000 };
 static const scenario *const scenarios[] = {
     &aba_scenario,           &handoff_scenario,  &growth_scenario,     &cap_scenario,
     &sandboxed_cap_scenario, &turnover_scenario, &entity_cap_scenario, &iterate_scenario,
-    &retire_scenario,        &lifetime_scenario, &late_scenario,
+    &retire_scenario,        &lifetime_scenario, &late_scenario,       &surplus_scenario,
 };
 enum { SCENARIO_COUNT = sizeof scenarios / sizeof(const scenario *) };
 
@@ -22,6 +22,8 @@ static _Noreturn void help(const char *program)
            "  --scenario NAME  run only this one\n"
            "  --threads N[-M]  workers, or a range to draw from for each pool (default %d-%d)\n"
            "  --seconds S      running time, shared among the scenarios (default %d)\n"
+           "  --pool-seconds S keep each pool at work for so long, and watch its memory\n"
+           "  --watch-memory   fail if resident memory grows from pool to pool\n"
            "  --seed N         decides all but the schedule (default 1)\n"
            "  --help           show this text\n\nScenarios:\n",
            program, MIN_THREADS, MAX_THREADS, DEFAULT_SECONDS);
@@ -87,9 +89,14 @@ static const scenario *parse_scenario(const char *name)
 static const scenario *parse_options(int argc, char **argv, plan *run)
 {
     static const struct option options[] = {
-        {"scenario", required_argument, NULL, 'c'}, {"threads", required_argument, NULL, 't'},
-        {"seconds", required_argument, NULL, 's'},  {"seed", required_argument, NULL, 'e'},
-        {"help", no_argument, NULL, 'h'},           {0},
+        {"scenario", required_argument, NULL, 'c'},
+        {"threads", required_argument, NULL, 't'},
+        {"seconds", required_argument, NULL, 's'},
+        {"seed", required_argument, NULL, 'e'},
+        {"pool-seconds", required_argument, NULL, 'p'},
+        {"watch-memory", no_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const scenario *chosen = NULL;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -101,6 +108,10 @@ static const scenario *parse_options(int argc, char **argv, plan *run)
             run->seconds = parse_seconds(optarg);
         else if (option == 'e')
             run->seed = parse_seed(optarg);
+        else if (option == 'p')
+            run->pool_seconds = parse_seconds(optarg);
+        else if (option == 'm')
+            run->watches_memory = true;
         else if (option == 'h')
             help(argv[0]);
         else

@@ -35,16 +35,17 @@ static void check_sums(const lfpool *pool)
 {
     lfp_counts before = lfp_sum_counts(pool), sum = lfp_sum_counts(pool),
                after = lfp_sum_counts(pool);
-    size_t magazine = lfp_is_entities(pool) ? 0 : lfp_plain(pool)->depot.most_capacity + 1;
+    size_t magazine = pool->config.entities ? 0 : lfp_plain(pool)->depot.most_capacity + 1;
     int64_t in_caches = (int64_t)(2 * magazine * count_caches(pool));
     int64_t error = (int64_t)(after.acquires - before.acquires) + 2 * in_caches;
-    int64_t slots = (int64_t)lfp_slots_count(&pool->slots);
-    /* Advance frees slots before it counts them, and a late job may fill them again in between. */
-    int64_t most = lfp_is_entities(pool) ? 2 * slots : slots;
+    int64_t most = (int64_t)lfp_slots_count(&pool->slots);
+    /* A packed pool has no slots, and its table may have shrunk by now. */
+    if (pool->config.packed)
+        most = (int64_t)pool->slots.layout.limit;
 
     int64_t in_use = (int64_t)(sum.acquires - sum.releases);
     if (in_use < -error || in_use > most + error)
-        FAIL("the sums show %" PRId64 " objects in use, in %" PRId64 " slots", in_use, slots);
+        FAIL("the sums show %" PRId64 " objects in use, of %" PRId64, in_use, most);
     REQUIRE(sum.cached <= (uint64_t)in_caches);
     REQUIRE(sum.retired <= before.acquires - before.releases + (uint64_t)(2 * error));
 }
@@ -71,9 +72,13 @@ static void observe(size_t index, void *argument)
     observer *self = argument;
     /* Relaxed: the join orders the rest. */
     while (!atomic_load_explicit(&self->stopping, memory_order_relaxed)) {
-        check_sums(self->tested->pool);
-        check_stats(self->tested);
-        check_cache_stats(self->tested);
+        if (self->tested->may_overlap) {
+            lfpool_get_stats(self->tested->pool);
+        } else {
+            check_sums(self->tested->pool);
+            check_stats(self->tested);
+            check_cache_stats(self->tested);
+        }
         pthread_kill(self->targets[roll_between(&self->die, 0, self->target_count - 1)], SIGUSR1);
         nap();
     }

@@ -11,6 +11,7 @@ enum { MIN_THREADS = 2, MAX_THREADS = 256 };
 typedef struct stage {
     subject tested;
     size_t threads;
+    worker *workers;   /* one for each thread, and then the main thread's */
     bool is_trimmed;   /* the main thread trims the pool all through each round */
     size_t steps;      /* a fair share of one round's work, for each worker */
     barrier *together; /* of all workers */
@@ -28,11 +29,11 @@ typedef struct scenario {
     void (*finish)(const stage *scene);
     bool refuses_membarrier;
     bool expects_failures; /* any acquire from a capped pool may fail */
-    bool overlaps_advance; /* the main thread advances an entity pool all through each round */
+    bool has_data_races;   /* on purpose, so it cannot run under TSan */
 } scenario;
 
 extern const scenario aba_scenario, handoff_scenario, growth_scenario, cap_scenario,
     sandboxed_cap_scenario, turnover_scenario, entity_cap_scenario, iterate_scenario,
-    retire_scenario, lifetime_scenario, late_scenario;
+    retire_scenario, lifetime_scenario, late_scenario, surplus_scenario;
 
 #endif

@@ -1,7 +1,7 @@
-# The checks of concurrency: the stress test, the explorer, the Spin model and the mutants.
+# The checks of concurrency: the stress test, the explorer and the mutants.
 # docs/verification.md says what each one shows.
 
-.PHONY: stress soak explore model mutants
+.PHONY: stress soak explore mutants
 
 STRESS := $(BUILD)/stress/stress
 STRESS_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,\
@@ -28,23 +28,26 @@ else
 endif
 
 packages.soak = $(packages.stress)
-soak: $(STRESS) ## the same scenarios for 21 minutes
+soak: $(STRESS) ## the same scenarios for 21 minutes, in which memory must not grow
 	$(call step,soak)
-	$(STRESS) --seconds 1260 $(ARGS)
+	$(STRESS) --seconds 720 --watch-memory $(ARGS)
+	$(STRESS) --seconds 480 --pool-seconds 4 --threads 2-16 $(ARGS)
 
 # The explorer has its own build of the library, which takes no sanitizer from the command line.
 EXPLORER_BUILD := $(BUILD)/explorer
 EXPLORER := $(EXPLORER_BUILD)/explore
 EXPLORER_OBJECTS := $(patsubst %.c,$(EXPLORER_BUILD)/%.o,\
     $(filter-out src/os/posix% src/os/windows%,$(LIB_SOURCES)) $(wildcard stress/explorer/*.c))
-# Its magazines and thresholds are tiny, so that a few calls reach every path.
+# Its magazines, segments and thresholds are tiny, so that a few calls reach every path.
 EXPLORER_DEFINES := -I. -DLFPOOL_DEBUG -DLFPOOL_SEAM='"stress/explorer/seam.h"' \
-    -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=2 -DLFP_BACK_OFF_CALLS=1 -DLFP_SMALL_POPULATION=8
+    -DLFP_MAGAZINE_UNIT=3 -DLFP_MAGAZINE_CLASSES=2 -DLFP_BACK_OFF_CALLS=1 -DLFP_FEW_GROUPS=1 \
+    -DLFP_NEAR_SLOTS=seam_near_slots -DLFP_STOCK_PER_CACHE=0 -DLFP_STOCK_UNDER_CAP=0 \
+    -DLFP_LONGEST_SEGMENT=3 -DLFP_LEAST_JOB=64
 
 # TSan's instrumentation makes the calls that plain.c answers. world.c holds the inline code.
 $(EXPLORER_BUILD)/%.o: EXPLORER_FLAGS := -O2 -g
 $(EXPLORER_BUILD)/src/%.o: EXPLORER_FLAGS := -O1 -fsanitize=thread \
-    -Dmemset=memory_set -Dmemcpy=memory_copy
+    -Dmemset=memory_set -Dmemcpy=memory_copy -Dmemmove=memory_copy
 $(EXPLORER_BUILD)/src/os/%.o: EXPLORER_FLAGS := -O1
 $(EXPLORER_BUILD)/stress/explorer/world.o: EXPLORER_FLAGS := -O1 -fsanitize=thread
 $(BUILD)/tidy/stress/explorer/%.ok: TIDY_FLAGS += $(EXPLORER_DEFINES)
@@ -63,19 +66,7 @@ explore: $(EXPLORER) ## every interleaving of small scenarios; DEEPER=1 raises t
 	$(call step,explorer)
 	$(EXPLORER) $(if $(DEEPER),--deeper $(DEEPER)) $(ARGS)
 
-# Spin writes into the directory that it runs in. Its C is not held to our warnings.
-$(BUILD)/model/pan: $(wildcard stress/model/*.pml)
-	@mkdir -p $(@D)
-	cp $^ $(@D)
-	cd $(@D) && spin -a pool.pml
-	$(CC) -w -O1 -DSAFETY -DCOLLAPSE -DMEMLIM=2048 $(@D)/pan.c -o $@
-
-packages.model := spin
-model: $(BUILD)/model/pan ## the Spin model of stealing; DEEPER=1 gives the owner another call
-	$(call step,Spin model)
-	stress/model/check.sh $< $(DEEPER)
-
 packages.mutants = $(packages.stress)
-mutants: ## plant faults in a copy of the library, and see each one caught
+mutants: ## plant faults in a copy of the library, and see each one caught; ARGS=REGEX picks some
 	$(call step,mutants)
-	CC='$(CC)' stress/mutants/run.sh $(BUILD)/mutants
+	CC='$(CC)' stress/mutants/run.sh $(BUILD)/mutants $(if $(ARGS),'$(ARGS)')

@@ -3,14 +3,18 @@
 #include "supervisor.h"
 
 #include <errno.h>
+#include <sanitizer/tsan_interface.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "footprint.h"
+
+#pragma weak __tsan_acquire
 
 enum { HANG_SECONDS = 120, POLLS_PER_SECOND = 50, SECONDS_PER_LOG_LINE = 30 };
 
@@ -23,13 +27,6 @@ typedef struct progress {
 const char *__tsan_default_options(void) /* NOLINT(bugprone-reserved-identifier): TSan's name */
 {
     return "halt_on_error=1";
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 /* As a container's sandbox may. */
@@ -46,12 +43,16 @@ static _Noreturn void run_trials(const scenario *script, const plan *run, progre
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (script->refuses_membarrier)
         refuse_membarrier();
-    double end = now() + run->seconds;
+    footprint memory = footprint_begin(run->seconds);
     do {
-        alarm(HANG_SECONDS);
-        done->operations += trial_run(script, run->threads, run->seed + done->trials);
+        alarm(HANG_SECONDS + (unsigned)run->pool_seconds);
+        done->operations +=
+            trial_run(script, run->threads, run->pool_seconds, run->seed + done->trials);
         done->trials++;
-    } while (now() < end);
+        if (run->watches_memory)
+            footprint_sample(&memory);
+    } while (now() < memory.start + run->seconds);
+    footprint_require_steady(&memory);
     exit(EXIT_SUCCESS);
 }
 
@@ -86,12 +87,18 @@ static void explain(int status, const scenario *script, const plan *run, uint64_
         fprintf(stderr, "%s.\n", strsignal(WTERMSIG(status)));
     fprintf(stderr,
             "To repeat it from the trial that failed (a race may need several tries):\n"
-            "    %s --scenario %s --threads %zu-%zu --seconds %g --seed %" PRIu64 "\n",
-            run->program, script->name, run->threads.least, run->threads.most, run->seconds, seed);
+            "    %s --scenario %s --threads %zu-%zu --seconds %g --pool-seconds %g%s"
+            " --seed %" PRIu64 "\n",
+            run->program, script->name, run->threads.least, run->threads.most, run->seconds,
+            run->pool_seconds, run->watches_memory ? " --watch-memory" : "", seed);
 }
 
 bool supervise(const scenario *script, const plan *run, uint64_t *operations)
 {
+    if (script->has_data_races && __tsan_acquire) {
+        printf("%-14s not run: its calls race on purpose, which TSan would report\n", script->name);
+        return true;
+    }
     progress *done =
         mmap(NULL, sizeof *done, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     REQUIRE(done != MAP_FAILED);

@@ -8,8 +8,10 @@
 typedef struct plan {
     const char *program;
     thread_range threads;
-    double seconds; /* for each scenario, which runs at least one trial */
-    uint64_t seed;  /* of the first trial; each later one has the next */
+    double seconds;      /* for each scenario, which runs at least one trial */
+    uint64_t seed;       /* of the first trial; each later one has the next */
+    double pool_seconds; /* see trial_run() */
+    bool watches_memory;
 } plan;
 
 /* Shows progress, and adds the objects acquired or released to `operations`. False on failure. */

@@ -2,6 +2,7 @@
 #include "trial.h"
 
 #include "audit.h"
+#include "footprint.h"
 #include "observer.h"
 
 enum { MAX_ROUNDS = 6, STEPS_PER_ROUND = 16384 };
@@ -10,6 +11,7 @@ typedef struct trial {
     const scenario *script;
     stage scene;
     size_t rounds;
+    double seconds;
     atomic_size_t playing; /* workers still in this round; relaxed, as the crew orders the rest */
     worker workers[MAX_THREADS + 1]; /* the one after the threads' is the main thread's */
     pthread_t threads[MAX_THREADS];
@@ -38,8 +40,11 @@ static void finish_work(size_t index, void *unused)
 
 static uint64_t audit(void)
 {
+    if (current.scene.tested.is_spoiled)
+        return 0;
     /* An entity pool frees what was released, and shows what was acquired, only now. */
-    lfpool_advance(current.scene.tested.pool, 0);
+    if (current.scene.tested.config.entities)
+        workers_advance(current.workers, current.scene.threads + 1, 0);
     return audit_counts(&current.scene.tested, current.workers, current.scene.threads + 1);
 }
 
@@ -69,12 +74,8 @@ static void pass_sync_point(void)
 static void work_beside_round(void)
 {
     stage *scene = &current.scene;
-    bool advances = current.script->overlaps_advance && scene->tested.config.entities;
-    while ((advances || scene->is_trimmed) &&
-           atomic_load_explicit(&current.playing, memory_order_relaxed)) {
-        if (advances)
-            lfpool_advance(scene->tested.pool, 1);
-        if (scene->is_trimmed && one_in(&scene->die, 4))
+    while (scene->is_trimmed && atomic_load_explicit(&current.playing, memory_order_relaxed)) {
+        if (one_in(&scene->die, 4))
             lfpool_trim(scene->tested.pool);
         if (one_in(&scene->die, 8))
             nap();
@@ -84,14 +85,20 @@ static void work_beside_round(void)
 /* No clear or trim follows the last round, as it might put back a slot that was lost. */
 static void direct_rounds(struct crew *crew)
 {
-    for (size_t round = 0; round < current.rounds; round++) {
+    footprint memory = footprint_begin(current.seconds);
+    for (size_t round = 0; !current.scene.tested.is_spoiled &&
+                           (round < current.rounds || now() < memory.start + current.seconds);
+         round++) {
         pass_sync_point();
         current.playing = current.scene.threads;
         crew_begin(crew, play_round, NULL);
         work_beside_round();
         crew_wait(crew);
         audit();
+        if (current.seconds > 0)
+            footprint_sample(&memory);
     }
+    footprint_require_steady(&memory);
 }
 
 static void run_workers(void)
@@ -113,7 +120,8 @@ static void run_workers(void)
 static void set_up(const scenario *script, thread_range threads, uint64_t seed)
 {
     stage *scene = &current.scene;
-    *scene = (stage){.tested.config.name = script->name, .die = {scramble(seed)}};
+    *scene = (stage){
+        .tested.config.name = script->name, .workers = current.workers, .die = {scramble(seed)}};
     /* Twice, to favour few threads: a crowd spends its time in the scheduler. */
     size_t most = roll_scale(&scene->die, threads.least, threads.most);
     scene->threads = roll_scale(&scene->die, threads.least, most);
@@ -138,15 +146,24 @@ static void tear_down(void)
     free(current.scene.together);
 }
 
-uint64_t trial_run(const scenario *script, thread_range threads, uint64_t seed)
+static void audit_whole_pool(void)
 {
+    worker *auditor = &current.workers[current.scene.threads];
+    audit();
+    audit_slots(auditor);
+    /* An advance would take objects out of the auditor's hand. */
+    if (!current.scene.tested.config.keep_newest)
+        audit();
+    worker_finish(auditor);
+}
+
+uint64_t trial_run(const scenario *script, thread_range threads, double seconds, uint64_t seed)
+{
+    current.seconds = seconds;
     set_up(script, threads, seed);
     run_workers();
-    audit();
-    worker *auditor = &current.workers[current.scene.threads];
-    audit_slots(auditor);
-    audit();
-    worker_finish(auditor);
+    if (!current.scene.tested.is_spoiled)
+        audit_whole_pool();
     uint64_t operations = audit();
     tear_down();
     return operations;

@@ -9,7 +9,7 @@ typedef struct thread_range {
 } thread_range;
 
 /* The seed decides everything but the schedule. Returns how many objects were acquired or
- * released. */
-uint64_t trial_run(const scenario *script, thread_range threads, uint64_t seed);
+ * released. With `seconds`, the rounds go on for so long, and memory must not grow meanwhile. */
+uint64_t trial_run(const scenario *script, thread_range threads, double seconds, uint64_t seed);
 
 #endif

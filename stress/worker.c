@@ -49,6 +49,7 @@ static lfpool_cache *choose_cache(worker *self)
 static void note_acquired(worker *self, token *object)
 {
     self->counts.acquires++;
+    subject_stamp(self->tested, object);
     worker_receive(self, object, self->tested->arrival);
 }
 
@@ -77,30 +78,38 @@ static bool take_in_bulk(worker *self, lfpool_cache *cache, size_t count)
     return true;
 }
 
-bool worker_take_in(worker *self, lfpool_cursor *cursor)
+size_t worker_take_in(worker *self, lfpool_cursor *cursor, size_t count)
 {
-    token *object = lfpool_acquire_in(cursor);
-    if (object)
-        note_acquired(self, object);
-    self->counts.failed_acquires += !object;
-    return object != NULL;
+    size_t taken = 0;
+    while (taken < count) {
+        size_t length = 1;
+        char *run = one_in(&self->die, 2) ? lfpool_acquire_run(cursor, count - taken, &length)
+                                          : lfpool_acquire_in(cursor);
+        if (!run) {
+            self->counts.failed_acquires++;
+            break;
+        }
+        REQUIRE(length >= 1 && length <= count - taken);
+        for (size_t i = 0; i < length; i++, taken++)
+            note_acquired(self, (token *)(void *)(run + i * self->tested->config.object_size));
+    }
+    return taken;
 }
 
 /* Workers choose their parts freely, so several may fight over one part. */
-static bool take_in_any_part(worker *self, size_t count)
+static size_t take_in_any_part(worker *self, size_t count)
 {
     size_t parts = roll_between(&self->die, 1, MAX_PARTS);
     lfpool_cursor cursor =
         lfpool_iterate(self->tested->pool, roll_between(&self->die, 0, parts - 1), parts);
-    while (count && worker_take_in(self, &cursor))
-        count--;
-    return count == 0;
+    return worker_take_in(self, &cursor, count);
 }
 
 bool worker_take(worker *self, size_t count)
 {
+    /* Past its part's share of a cap, it goes on with ordinary acquires. */
     if (self->takes_in_parts && one_in(&self->die, 4))
-        return take_in_any_part(self, count);
+        count -= take_in_any_part(self, count);
     lfpool_cache *cache = choose_cache(self);
     bool in_bulk = count > 0 && one_in(&self->die, 4);
     bool taken = in_bulk ? take_in_bulk(self, cache, count) : take_each(self, cache, count);
@@ -150,6 +159,32 @@ bool worker_churn(worker *self, size_t limit)
     if (self->held > 0)
         worker_drop(self, roll_batch(self, self->held));
     return true;
+}
+
+size_t workers_advance(worker *workers, size_t count, uint64_t ticks)
+{
+    const subject *tested = workers->tested;
+    size_t held = 0;
+    for (const worker *each = workers; each < workers + count; each++)
+        held += each->held;
+    lfpool_handle *handles = calloc(held + 1, sizeof *handles), *next = handles;
+    REQUIRE(handles);
+    for (const worker *each = workers; each < workers + count; each++)
+        for (size_t i = 0; i < each->held; i++)
+            *next++ = lfpool_handle_of(tested->pool, each->hand[i]);
+
+    size_t freed = lfpool_advance(tested->pool, ticks);
+    next = handles;
+    for (worker *each = workers; each < workers + count; each++) {
+        for (size_t i = 0; i < each->held; i++) {
+            void *object = lfpool_resolve(tested->pool, *next++);
+            REQUIRE(object && (tested->config.packed || object == each->hand[i]));
+            token_check(object, mark_of(each));
+            each->hand[i] = object;
+        }
+    }
+    free(handles);
+    return freed;
 }
 
 /* Leaves the pointer just past the hand's end, where a bulk release finds it. */

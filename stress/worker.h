@@ -39,14 +39,17 @@ void worker_finish(worker *self);
 /* Acquires `count` objects into the hand. False on failure, when it may have got some of them. */
 bool worker_take(worker *self, size_t count);
 
-/* Acquires one object of an entity pool into the hand, in the cursor's part. */
-bool worker_take_in(worker *self, lfpool_cursor *cursor);
+/* The same for an entity pool, in the cursor's part, singly or in runs. Returns how many it got. */
+size_t worker_take_in(worker *self, lfpool_cursor *cursor, size_t count);
 
 /* Releases `count` objects, from anywhere in the hand. */
 void worker_drop(worker *self, size_t count);
 
 /* Takes or drops a random number, holding at most `limit`. False if an acquire fails. */
 bool worker_churn(worker *self, size_t limit);
+
+/* Advances an entity pool whose workers are all at rest, and finds what they hold again. */
+size_t workers_advance(worker *workers, size_t count, uint64_t ticks);
 
 /* Move one object out of the hand, and into it, without the pool. */
 token *worker_give(worker *self, enum mark to);

@@ -6,7 +6,9 @@
 #include "../../src/inspect.h"
 #include "../../src/plain/magazine_cache.h"
 #include "entities.h"
+#include "late.h"
 #include "ledger.h"
+#include "memory.h"
 #include "system.h"
 #include "trace.h"
 #include "world.h"
@@ -34,12 +36,17 @@ static void fill(void)
 
 static void get_in_first_part(void)
 {
-    world_acquire_in(0, 2);
+    world_acquire_in(0, 1);
 }
 
 static void get_in_second_part(void)
 {
-    world_acquire_in(1, 2);
+    world_acquire_in(1, 1);
+}
+
+static void get_run(void)
+{
+    world_acquire_in(0, 2);
 }
 
 static void put(void)
@@ -148,8 +155,9 @@ static size_t forget_all(void)
 
 static void clear(void)
 {
-    if (world.setting->is_entities) {
-        entities_clear();
+    if (world.has_overlapped) {
+        world.has_ended_all = true;
+        lfpool_clear(world.pool);
         return;
     }
     world.forbids_probe = true;
@@ -190,9 +198,12 @@ static void acquire_from_other_pool(void)
     lfpool_destroy(other);
 }
 
-static void mark(void)
+/* So that the heap's next record needs a block. */
+static void use_up_records(void)
 {
-    lfpool_detail_mark(world.pool, ledger_object(running, ledger_count(running) - 1));
+    lfp_records *records = &world.pool->slots.heap->records;
+    while (LFPOOL_LOAD(&records->count, relaxed) < LFP_FIRST_RECORDS)
+        lfp_records_add(records);
 }
 
 static void read_stats(void)
@@ -205,10 +216,18 @@ static void read_stats(void)
            "the stats show more slots than the cap");
 }
 
+/* A foreign address is looked for in every block. */
+static void ask_ownership(void)
+{
+    EXPECT(!lfpool_owns(world.pool, &world), "the pool owns a foreign address");
+}
+
 static void iterate(void)
 {
     void *given[MOST_OBJECTS];
     size_t count = world_iterate(given);
+    if (world.has_overlapped)
+        return;
     if (world.setting->is_entities) {
         entities_check_iteration(given, count);
         return;
@@ -240,6 +259,8 @@ static const action actions[] = {
     {"get-elsewhere", acquire_from_other_pool},
     {"small-pool", use_small_pool},
     {"large-pool", use_large_pool}, /* whose block has a region to itself */
+    {"no-records", use_up_records},
+    {"owns", ask_ownership},
     {"unload", system_unload},
     {"stats", read_stats},
     {"iterate", iterate},
@@ -254,16 +275,17 @@ static const action actions[] = {
     /* For entity pools. */
     {"get-in-0", get_in_first_part},
     {"get-in-1", get_in_second_part},
+    {"run-in-0", get_run}, /* of up to two objects */
     {"handle", entities_share},
     {"retire", entities_retire},
     {"hit", entities_hit},
+    {"sweep", entities_sweep},
     {"soon", entities_time_soon},
     {"later", entities_time_later},
     {"never", entities_cancel_timer},
     {"time-left", entities_read_timer},
     {"guess", entities_guess},
     {"advance", entities_advance},
-    {"mark", mark}, /* the newest object, as C++ does once it has constructed it */
     {"save", entities_save},
     {"restore", entities_restore},
 };
@@ -276,9 +298,17 @@ const action *action_named(const char *name, size_t length)
     return NULL;
 }
 
+bool action_is_sync_point(const action *it)
+{
+    return it->perform == entities_advance || it->perform == entities_save ||
+           it->perform == entities_restore;
+}
+
 void actions_begin(const scenario *chosen)
 {
-    world = (world_state){.setting = chosen, .forbids_probe = chosen->has_lifetime};
+    world = (world_state){.setting = chosen, .forbids_probe = chosen->is_late};
+    memory_is_weak = !chosen->is_late;
+    memory_checks_races = !chosen->is_late || chosen->checks_races;
     ledger_reset();
     entities_reset();
     system_reset((system_settings){
@@ -324,7 +354,7 @@ static void take_every_object(void)
     }
     while (ledger_total() < total)
         world_acquire(1);
-    EXPECT(!total || lfp_total(world.pool) == total,
+    EXPECT(world.setting->is_entities || !total || lfp_total(world.pool) == total,
            "loss: the pool grows, though it has free objects");
     /* This also turns up any duplicate that is left. */
     world_acquire(1);
@@ -336,7 +366,9 @@ static void check_stats(void)
     EXPECT(sum.acquires == world.acquires && sum.acquires - sum.releases == ledger_total() &&
                sum.retired == 0,
            "the stats disagree with the ledger");
-    EXPECT(world.setting->lacks_construct || lfp_total(world.pool) == world.built,
+    EXPECT(lfpool_get_stats(world.pool).peak_in_use >= world.most_held,
+           "the peak is under the true one");
+    EXPECT(!world.pool->config.construct || lfp_total(world.pool) == world.built,
            "the stats miscount the slots");
 }
 
@@ -357,6 +389,8 @@ static void audit_pool(void)
 
 void actions_audit(void)
 {
+    if (world.has_overlapped)
+        late_audit();
     if (world.pool)
         audit_pool();
     system_unload();

@@ -12,6 +12,8 @@ typedef struct action {
 /* NULL if there is none of that name. */
 const action *action_named(const char *name, size_t length);
 
+bool action_is_sync_point(const action *it);
+
 /* Creates the scenario's pool. */
 void actions_begin(const scenario *chosen);
 

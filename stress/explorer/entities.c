@@ -1,22 +1,22 @@
 /* Keeps a record of every entity of a run, and checks the pool against them: see entities.h. */
 #include "entities.h"
 
-#include "../../src/core/base.h"
+#include "../../src/entity/entity_pool.h"
 #include "ledger.h"
 #include "memory.h"
 #include "trace.h"
 #include "world.h"
 
-enum { MOST_RECORDS = 2 * MOST_OBJECTS };
+enum { MOST_RECORDS = 2 * MOST_OBJECTS, HIGHEST_ID = 1024 };
 
 /* Racing calls leave any one of their timers, so a record holds a set of these. */
 enum { NO_TIMER = 1, TIMER_SOON = 2, TIMER_LATER = 4 };
 
 typedef struct record {
     void *object;
-    lfpool_handle handle; /* 0 if it had expired before its acquire returned */
+    lfpool_handle handle;
     unsigned timers, timers_race;
-    bool is_visible;  /* it was live at the last advance that ran alone */
+    bool is_visible;  /* it was live at the last advance */
     bool may_retire;  /* a call that would end it has begun */
     bool may_expire;  /* a call that would give it a short timer has begun */
     bool is_retired;  /* a call has ended it */
@@ -31,8 +31,6 @@ static char snapshot[1024];
 static struct {
     size_t count;
     record *shared;
-    size_t freed;        /* as advance and clear have reported */
-    bool was_overlapped; /* a sync point has raced since the last one that ran alone */
     bool is_restored;
 } model;
 
@@ -41,36 +39,38 @@ void entities_reset(void)
     model = (__typeof__(model)){0};
 }
 
-/* The record of the slot's current object, or NULL. */
+/* The record of the object that is at an address now, or NULL. */
 static record *record_of(const void *object)
 {
-    for (record *it = records + model.count; it-- > records;)
-        if (it->object == object)
-            return it->is_freed ? NULL : it;
+    for (record *it = records; it < records + model.count; it++)
+        if (it->object == object && !it->is_freed)
+            return it;
     return NULL;
 }
 
-static void note_freed(record *it)
+/* Each object holds its handle, and so does its column, which shows that they move together. */
+static lfpool_handle *column_of(void *object)
 {
-    it->is_freed = true;
-    ledger_forget(it->object);
+    return world.setting->is_packed ? lfpool_field(world.pool, object, 0) : object;
 }
 
 void entities_note_birth(void *object)
 {
-    record *last = record_of(object);
-    if (last && model.was_overlapped && (last->may_retire || last->may_expire))
-        note_freed(last);
     EXPECT(model.count < MOST_RECORDS, "the explorer has no room for more entities");
-    record *it = &records[model.count++];
-    bool is_timed = world.setting->has_lifetime;
-    *it = (record){
-        .object = object, .timers = is_timed ? TIMER_SOON : NO_TIMER, .may_expire = is_timed};
+    lfpool_handle handle = lfpool_handle_of(world.pool, object), *column = column_of(object);
+    EXPECT(handle && lfpool_resolve(world.pool, handle) == object, "a new object has no handle");
+    for (const record *older = records; older < records + model.count; older++)
+        EXPECT(older->handle != handle, "two objects get the same handle");
+    EXPECT(!world.setting->is_packed || !(*column | *(lfpool_handle *)object),
+           "a new object holds stale bytes");
+    memory_plain_access(column, true);
+    *column = *(lfpool_handle *)object = handle;
 
-    it->handle = lfpool_handle_of(world.pool, object);
-    EXPECT(it->handle || (is_timed && model.was_overlapped), "a new object has no handle");
-    for (const record *older = records; it->handle && older < it; older++)
-        EXPECT(older->handle != it->handle, "two objects get the same handle");
+    bool is_timed = world.setting->has_lifetime;
+    records[model.count++] = (record){.object = object,
+                                      .handle = handle,
+                                      .timers = is_timed ? TIMER_SOON : NO_TIMER,
+                                      .may_expire = is_timed};
 }
 
 void entities_note_release(void *object)
@@ -83,9 +83,14 @@ void entities_note_release(void *object)
 void entities_on_expire(void *object, void *context)
 {
     (void)context;
+    EXPECT(object, "expire is given no object");
+    if (world.has_overlapped)
+        return;
     memory_plain_access(object, false);
-    record *it = record_of(object);
-    EXPECT(it && it->may_expire && !it->has_expired, "expire is miscalled");
+    record *it = records;
+    while (it < records + model.count && it->handle != *(lfpool_handle *)object)
+        it++;
+    EXPECT(it < records + model.count && it->may_expire && !it->has_expired, "expire is miscalled");
     it->has_expired = true;
 }
 
@@ -100,7 +105,7 @@ void entities_share(void)
 
 static void note_retirement(lfpool_result result)
 {
-    if (result != LFPOOL_OK)
+    if (result != LFPOOL_OK || world.has_overlapped)
         return;
     EXPECT(!model.shared->is_retired, "two calls both retire an object");
     model.shared->is_retired = true;
@@ -110,6 +115,18 @@ void entities_retire(void)
 {
     model.shared->may_retire = true;
     note_retirement(lfpool_retire(world.pool, model.shared->handle));
+}
+
+/* The first object is left to this call, and the second is the shared one. */
+void entities_sweep(void)
+{
+    static const uint8_t flags[] = {1, 1};
+    EXPECT(model.shared == records + 1, "the script shares the wrong object");
+    records[0].may_retire = records[0].is_retired = model.shared->may_retire = true;
+    ledger_forget(records[0].object);
+    ledger_add(SHARED, records[0].object);
+    size_t ended = lfpool_retire_where(world.pool, records[0].object, flags, 2);
+    note_retirement(ended == 2 ? LFPOOL_OK : LFPOOL_NOT_LIVE);
 }
 
 void entities_hit(void)
@@ -127,9 +144,7 @@ static void set_timer(uint64_t ticks, unsigned kind)
     record *it = model.shared;
     it->may_expire |= kind == TIMER_SOON;
     if (lfpool_release_after(world.pool, it->handle, ticks) != LFPOOL_OK) {
-        EXPECT(it->may_retire || it->may_expire, "a live object is refused a timer");
-        /* Its object may have gone because this very timer was due. */
-        it->timers |= kind;
+        EXPECT(it->may_retire || world.has_overlapped, "a live object is refused a timer");
         return;
     }
     it->timers = kind | (is_racing && it->timers_race == race_number ? it->timers : 0);
@@ -160,15 +175,23 @@ void entities_read_timer(void)
 void entities_guess(void)
 {
     lfpool_handle handle = records[model.count - 1].handle + 1;
-    uint64_t left = lfpool_time_left(world.pool, handle);
-    EXPECT(left == 0 || left == LFPOOL_NEVER, "a new object shows its slot's old timer");
+    lfpool_time_left(world.pool, handle + 1);
+    lfpool_time_left(world.pool, handle);
+    /* The first id of the next leaf, which another thread may be adding. */
+    EXPECT(!lfpool_resolve(world.pool, (handle ^ (uint32_t)handle) + 2 * LFP_GROUP + 2),
+           "a handle resolves that no object has");
 }
 
 /* ---- Sync points ---- */
 
 static bool resolves(const record *it)
 {
-    return lfpool_resolve(world.pool, it->handle) == it->object;
+    void *object = lfpool_resolve(world.pool, it->handle);
+    EXPECT(!object || world.setting->is_packed || model.is_restored || object == it->object,
+           "an object moves, though its pool is not packed");
+    EXPECT(!object || (*(lfpool_handle *)object == it->handle && *column_of(object) == it->handle),
+           "an object has another's contents");
+    return object;
 }
 
 static unsigned kind_of_timer(uint64_t ticks_left)
@@ -180,9 +203,7 @@ static unsigned kind_of_timer(uint64_t ticks_left)
 static uint64_t check_life(const record *it)
 {
     if (!resolves(it)) {
-        EXPECT(it->is_retired ||
-                   (model.was_overlapped && (it->timers & TIMER_SOON || it->may_retire)),
-               "loss: an object ends that nobody ended");
+        EXPECT(it->is_retired, "loss: an object ends that nobody ended");
         return 0;
     }
     EXPECT(!it->is_retired && !it->is_freed, "a stale handle resolves");
@@ -191,77 +212,63 @@ static uint64_t check_life(const record *it)
     return left;
 }
 
-static void count_freed(size_t count)
+static void *new_place_of(const void *object)
 {
-    model.freed += count;
-    ledger_lower_demand(count);
+    return lfpool_resolve(world.pool, record_of(object)->handle);
 }
 
-static void check_freed(void)
-{
-    size_t freed = 0;
-    for (const record *it = records; it < records + model.count; it++)
-        freed += it->is_freed;
-    EXPECT(model.freed == freed, "sync points free %zu objects of %zu", model.freed, freed);
-    model.was_overlapped = false;
-}
-
-static void advance_alone(uint64_t ticks)
+static void advance(uint64_t ticks)
 {
     bool survives[MOST_RECORDS], expires[MOST_RECORDS];
-    size_t count = model.count;
+    size_t count = model.count, ended = 0;
     for (size_t i = 0; i < count; i++) {
         record *it = &records[i];
         survives[i] = (!it->is_freed || resolves(it)) && check_life(it) > ticks;
         expires[i] = !survives[i] && resolves(it);
         it->may_expire |= expires[i];
     }
-    count_freed(lfpool_advance(world.pool, ticks));
+    size_t freed = lfpool_advance(world.pool, ticks);
+    ledger_lower_demand(freed);
     for (size_t i = 0; i < count; i++) {
         record *it = &records[i];
         EXPECT(resolves(it) == survives[i], "advance %s",
                survives[i] ? "ends a live object" : "misses a timer");
         EXPECT(!expires[i] || it->has_expired == world.setting->has_hooks, "expire is not called");
         it->is_visible = survives[i];
-        if (!survives[i] && !it->is_freed)
-            note_freed(it);
+        if (!survives[i] && !it->is_freed) {
+            ledger_forget(it->object);
+            it->is_freed = true;
+            ended++;
+        }
     }
-    check_freed();
+    EXPECT(freed == ended, "advance frees %zu objects of %zu", freed, ended);
+    ledger_move(new_place_of);
+    for (record *it = records; it < records + count; it++)
+        it->object = it->is_freed ? NULL : lfpool_resolve(world.pool, it->handle);
 }
 
 void entities_advance(void)
 {
-    if (!is_racing) {
-        advance_alone(1);
-        return;
-    }
-    model.was_overlapped = true;
-    count_freed(lfpool_advance(world.pool, 1));
-}
-
-/* A clear that races may free an object that it does not count, so the stats give the number. */
-void entities_clear(void)
-{
-    world.forbids_probe = model.was_overlapped = true;
-    for (record *it = records; it < records + model.count; it++)
-        it->may_retire = true;
-    lfpool_clear(world.pool);
-    count_freed((size_t)LFPOOL_LOAD(&world.pool->releases, relaxed) - model.freed);
+    if (world.has_overlapped)
+        lfpool_advance(world.pool, 1);
+    else
+        advance(1);
 }
 
 void entities_save(void)
 {
-    world.forbids_probe = true;
-    EXPECT(lfpool_snapshot(world.pool, snapshot, sizeof snapshot) == LFPOOL_OK, "snapshot fails");
-    for (record *it = records; it < records + model.count; it++)
+    EXPECT(lfpool_snapshot(world.pool, snapshot, sizeof snapshot) == LFPOOL_OK ||
+               world.has_overlapped,
+           "snapshot fails");
+    for (record *it = records; !world.has_overlapped && it < records + model.count; it++)
         it->is_saved = resolves(it);
 }
 
 void entities_restore(void)
 {
     lfpool_result result = lfpool_restore(world.pool, snapshot, sizeof snapshot);
-    EXPECT(result == LFPOOL_OK || result == LFPOOL_BUSY, "restore fails");
-    model.is_restored = result == LFPOOL_OK;
+    EXPECT(result == LFPOOL_OK || world.has_overlapped, "restore fails");
+    world.has_ended_all = model.is_restored = result == LFPOOL_OK;
 }
 
 static void audit_restored_pool(void)
@@ -269,25 +276,59 @@ static void audit_restored_pool(void)
     size_t live = 0;
     for (const record *it = records; it < records + model.count; it++) {
         EXPECT(resolves(it) == it->is_saved, "restore does not bring back the objects it saved");
-        EXPECT(!it->is_saved || lfpool_owns(world.pool, it->object), "a live slot is not built");
+        EXPECT(!it->is_saved || lfpool_owns(world.pool, lfpool_resolve(world.pool, it->handle)),
+               "a live slot is not built");
         live += it->is_saved;
     }
+    entities_check_claims(live);
     world_destroy(live);
 }
 
 void entities_check_iteration(void *const *given, size_t count)
 {
-    bool is_late = is_racing && world.setting->is_late;
-    for (size_t i = 0; i < count && world.setting->owners_never_write; i++)
-        memory_plain_access(given[i], false);
-    for (size_t i = 0; i < count && !is_late; i++) {
+    for (size_t i = 0; i < count; i++) {
         const record *it = record_of(given[i]);
         EXPECT(it && it->is_visible, "iteration gives an object that is new or free");
         EXPECT(is_racing || !it->is_retired, "iteration gives a retired object");
     }
     for (const record *it = records; it < records + model.count; it++)
-        if (it->is_visible && !it->is_freed && !it->may_retire && !(is_late && it->may_expire))
+        if (it->is_visible && !it->is_freed && !it->may_retire)
             ledger_expect_once(it->object, given, count);
+}
+
+void entities_check_survivors(void)
+{
+    for (const record *it = records; it < records + model.count; it++) {
+        bool is_there = resolves(it);
+        EXPECT(
+            it->may_retire || it->may_expire ||
+                (is_there && it->timers & kind_of_timer(lfpool_time_left(world.pool, it->handle))),
+            "an overlap harms another object, and is not reported");
+    }
+}
+
+void entities_check_claims(size_t count)
+{
+    size_t slots = 0, ids = 0;
+    lfp_slot_set set;
+    for (size_t next = 0; lfp_slots_next_set(&world.pool->slots, &next, &set);)
+        slots += lfp_count_bits(set.bits & ~lfp_unclaimed_in(set));
+    EXPECT(world.setting->is_packed || slots == count,
+           "loss: a slot is claimed, and has no object");
+    for (uint32_t id = 0; id < HIGHEST_ID; id += LFP_GROUP) {
+        lfp_id found = lfp_find_id(&lfp_entities(world.pool)->ids, id);
+        ids += found.leaf ? lfp_count_bits(LFPOOL_LOAD(lfp_used_mask(found), relaxed)) : 0;
+    }
+    EXPECT(ids == count, "loss: an id is in use, and has no object");
+}
+
+/* Or the table would take new memory each time that it grew back. */
+static void check_blocks(void)
+{
+    const lfp_rows *rows = &lfp_entities(world.pool)->rows;
+    for (lfp_row_block *it = LFPOOL_LOAD(&rows->newest, relaxed); it; it = it->older)
+        EXPECT((lfp_block_of(rows, it->rows.first) == it) != LFPOOL_LOAD(&it->is_aside, relaxed),
+               "loss: a block is not either in use or set aside");
 }
 
 bool entities_audit(void)
@@ -296,12 +337,9 @@ bool entities_audit(void)
         audit_restored_pool();
         return false;
     }
-    advance_alone(1);
-    advance_alone(LATER);
-    size_t claimed = 0;
-    lfp_slot_set set;
-    for (size_t next = 0; lfp_slots_next_set(&world.pool->slots, &next, &set);)
-        claimed += lfp_count_bits(set.bits & ~lfp_unclaimed_in(set));
-    EXPECT(claimed == ledger_total(), "loss: a slot is claimed, and has no object");
+    advance(1);
+    advance(LATER);
+    entities_check_claims(ledger_total());
+    check_blocks();
     return true;
 }

@@ -1,7 +1,7 @@
 /* A model of an entity pool, and the actions that only such a pool has.
  *
- * While threads race, the model only notes what each call may have done. Each advance that runs
- * alone then checks the pool against those notes, and leaves the model exact again. */
+ * While threads race, the model only notes what each call may have done. Each advance then checks
+ * the pool against those notes, and leaves the model exact again. */
 #ifndef EXPLORER_ENTITIES_H
 #define EXPLORER_ENTITIES_H
 
@@ -28,17 +28,25 @@ void entities_time_later(void);
 void entities_cancel_timer(void);
 void entities_read_timer(void);
 
-/* Tries the handle that the object of the next slot will get, as a replay after a rollback may. */
+/* Retires the first two objects of the table with one call. */
+void entities_sweep(void);
+
+/* Looks up the handles that the next objects will get, as a replay after a rollback may. */
 void entities_guess(void);
 
 void entities_advance(void);
-void entities_clear(void);
 
 /* A restore must be the last action of a run. */
 void entities_save(void);
 void entities_restore(void);
 
 void entities_check_iteration(void *const *given, size_t count);
+
+/* Fails the run unless every object that no call may have ended is as it was. */
+void entities_check_survivors(void);
+
+/* Fails the run unless so many ids, and so many slots if the pool has slots, are in use. */
+void entities_check_claims(size_t count);
 
 /* With every thread at rest: lets all timers run out, and accounts for each slot. After a restore,
  * it checks and destroys the pool instead, and returns false. */

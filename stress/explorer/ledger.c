@@ -46,6 +46,13 @@ void ledger_forget(const void *object)
                 objects[owner][i] = objects[owner][--ledger.counts[owner]];
 }
 
+void ledger_move(void *(*moved)(const void *object))
+{
+    for (int owner = 0; owner < OWNERS; owner++)
+        for (size_t i = 0; i < ledger.counts[owner]; i++)
+            objects[owner][i] = moved(objects[owner][i]);
+}
+
 void ledger_add(int owner, void *object)
 {
     for (int other = 0; other < OWNERS; other++)

@@ -23,6 +23,9 @@ void *ledger_remove(int owner);
 /* Removes the object from whichever owner has it, if any does. */
 void ledger_forget(const void *object);
 
+/* After a sync point: each object is now where `moved` says. */
+void ledger_move(void *(*moved)(const void *object));
+
 bool ledger_has(int owner, const void *object);
 size_t ledger_count(int owner);
 void *ledger_object(int owner, size_t index);

@@ -32,6 +32,8 @@ static struct {
     vector_clock light_fences, barriers; /* all that came before any of them */
 } run;
 
+bool memory_is_weak, memory_checks_races;
+
 static store stores[2 * MOST_ACCESSES];
 static undo undos[MOST_ACCESSES];
 
@@ -83,7 +85,8 @@ static bool count_access(const void *address)
 static void expect_ordered(const vector_clock *accesses, const char *what)
 {
     int rival = clock_first_unordered(own_clock(), accesses);
-    EXPECT(rival < 0, "data race: thread %d %s that thread %d used", running, what, rival);
+    EXPECT(rival < 0 || !memory_checks_races, "data race: thread %d %s that thread %d used",
+           running, what, rival);
 }
 
 static void note_access(vector_clock *accesses)
@@ -110,19 +113,24 @@ void memory_plain_access(const void *address, bool writes)
         race_plainly(address, writes);
 }
 
+static void access_words(const char *start, size_t size, bool writes)
+{
+    for (const char *word = start; word < start + size; word += sizeof(uint64_t))
+        if (system_check_access(word) && is_racing)
+            race_plainly(word, writes);
+}
+
 void *memory_set(void *start, int byte, size_t size)
 {
-    for (char *word = start; word < (char *)start + size; word += sizeof(uint64_t)) {
-        system_check_access(word);
-        if (is_racing)
-            race_plainly(word, true);
-    }
+    access_words(start, size, true);
     return memset(start, byte, size);
 }
 
 void *memory_copy(void *to, const void *from, size_t size)
 {
-    return memcpy(memory_set(to, 0, size), from, size);
+    access_words(from, size, false);
+    access_words(to, size, true);
+    return memmove(to, from, size);
 }
 
 void memory_discard(void *start, size_t size)
@@ -190,7 +198,7 @@ static store *publish(store **place, uint64_t value, memory_order order)
 
 static bool may_be_missed(const store *it)
 {
-    return it->older && !clock_follows_any(own_clock(), &it->seen);
+    return memory_is_weak && it->older && !clock_follows_any(own_clock(), &it->seen);
 }
 
 /* A CAS that reads the value that it `expects` must read the newest. A load expects NULL. */

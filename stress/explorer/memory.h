@@ -13,14 +13,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* With the first false, every load reads the newest store. With the second, plain accesses may
+ * race.
+ */
+extern bool memory_is_weak, memory_checks_races;
+
 /* Also undoes the last run's changes to the library's static variables. */
 void memory_reset(void);
 
 void memory_barrier(void);
 void memory_plain_access(const void *address, bool writes);
 
-/* The explorer's build of the library calls this in place of memset(), and the next for memcpy().
- */
+/* The explorer's build of the library calls this in place of memset(), and the next for memcpy()
+ * and memmove(). */
 void *memory_set(void *start, int byte, size_t size);
 void *memory_copy(void *to, const void *from, size_t size);
 

@@ -16,13 +16,15 @@ typedef struct scenario {
     const char *scripts[THREADS - 1];
     size_t initial, cap;
     bool is_entities;
-    bool is_late;   /* an advance races with other calls */
-    bool is_prefab; /* the one pool of a set, whose single releases are despawns */
-    bool has_hooks; /* activate, reset and expire */
+    bool is_packed;    /* with one column */
+    bool is_parallel;  /* its parallel_for runs two jobs as a race */
+    bool is_late;      /* sync points race with other calls: see late.h */
+    bool checks_races; /* even so */
+    bool spills;       /* a plain pool takes every magazine to be scattered */
+    bool is_prefab;    /* the one pool of a set, whose single releases are despawns */
+    bool has_hooks;    /* activate, reset and expire */
     bool has_lifetime;
-    bool uses_marks;         /* reset runs only for marked objects: see detail/marks.h */
-    bool owners_never_write; /* so that even a late loop may read the objects */
-    bool lacks_construct;    /* and destruct, so that slots are claimed many at a time */
+    bool lacks_construct; /* and destruct, so that slots are claimed many at a time */
     bool lacks_barrier, has_sanitizer, has_one_bucket, is_executable; /* see system.h */
     bool unloads;        /* so that a create may fail */
     bool never_preempts; /* so that the bound can allow many stale loads */

@@ -8,6 +8,7 @@
 #include "ledger.h"
 #include "memory.h"
 #include "trace.h"
+#include "world.h"
 
 enum { MOST_PHASES = 4, MOST_ACTIONS = 32 };
 
@@ -19,6 +20,7 @@ typedef struct phase {
 static const scenario *loaded;
 static phase phases[MOST_PHASES];
 static const phase *current;
+static bool syncs_in_race; /* so a probe's acquires could overlap a sync point */
 
 static void load_part(int thread, const char *text)
 {
@@ -33,6 +35,7 @@ static void load_part(int thread, const char *text)
         const action *named = action_named(text, length);
         EXPECT(named && count < MOST_ACTIONS, "the script cannot go on with: %s", text);
         into->parts[thread][count++] = named;
+        syncs_in_race |= into > phases && action_is_sync_point(named);
         into->cast |= 1U << thread;
     }
 }
@@ -40,6 +43,7 @@ static void load_part(int thread, const char *text)
 void script_load(const scenario *chosen)
 {
     loaded = chosen;
+    syncs_in_race = false;
     memset(phases, 0, sizeof phases);
     cells_reset();
     for (int thread = 1; thread < THREADS && chosen->scripts[thread - 1]; thread++)
@@ -67,9 +71,11 @@ void script_run(void)
     memory_reset();
     threads_reset();
     actions_begin(loaded);
+    world.forbids_probe |= syncs_in_race;
     for (current = phases; current < phases + MOST_PHASES; current++) {
         ledger_begin_phase();
         if (current > phases && current->cast & (current->cast - 1)) {
+            world.has_overlapped = loaded->is_late;
             threads_race(current->cast, play_part);
             continue;
         }

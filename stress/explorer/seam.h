@@ -30,6 +30,8 @@ void seam_light_fence(const seam_site *site);
 uintptr_t seam_thread_pointer(void);
 uintptr_t seam_lookaside_offset(void);
 
+extern uint32_t seam_near_slots; /* LFP_NEAR_SLOTS, which each scenario sets */
+
 #define SEAM_SITE(operation, word, order, failure)                                                 \
     __extension__({                                                                                \
         static seam_site site                                                                      \

@@ -21,6 +21,7 @@ typedef struct region {
 } region;
 
 system_settings simulated_system;
+uint32_t seam_near_slots;
 
 /* No address is used twice in a run, so any use of an unmapped one is found. */
 static _Alignas(LFPOOL_MAP_SIZE *LFP_REGION_SIZE) char space[REGIONS][LFP_REGION_SIZE];
@@ -56,7 +57,8 @@ bool system_check_access(const void *address)
         return false;
     region *it = &regions[offset / LFP_REGION_SIZE];
     EXPECT(it->is_mapped, "use of memory that is not mapped");
-    EXPECT(!is_racing || it->race != race_number || clock_follows_any(own_clock(), &it->mapped),
+    EXPECT(!is_racing || !memory_checks_races || it->race != race_number ||
+               clock_follows_any(own_clock(), &it->mapped),
            "use of memory races its mapping");
     it->touched = lfp_max(it->touched, lfp_round_up(offset % LFP_REGION_SIZE + 1, LFP_LINE));
     return true;

@@ -23,8 +23,12 @@ typedef struct world_state {
     lfpool_prefabs *set;
     actor actors[THREADS];
     size_t acquires, built, activated, reset;
+    size_t most_held;       /* by all threads together, while they did not race */
     size_t double_releases; /* the calls so far that release one object on two threads */
     bool forbids_probe;
+    bool has_overlapped; /* a late scenario's race has begun */
+    bool has_ended_all;  /* by a clear or a restore */
+    bool has_reported;   /* misuse */
 } world_state;
 
 extern world_state world;
@@ -46,8 +50,8 @@ lfpool_cache *world_cache(void);
 /* Acquires for the running thread with one call. A failure must have a fair reason. */
 bool world_acquire(size_t count);
 
-/* The same for one object, by lfpool_acquire_in(). */
-bool world_acquire_in(size_t part, size_t parts);
+/* The same in one of two parts: by lfpool_acquire_in(), or for more by lfpool_acquire_run(). */
+bool world_acquire_in(size_t part, size_t count);
 
 /* Releases the running thread's newest objects with one call, or as many as it has. */
 void world_release(size_t count);

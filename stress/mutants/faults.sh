@@ -9,14 +9,27 @@ plant_for_stress 'a pop does not step the tag' aba \
 plant 'a push resets the tag' aba \
     src/core/stack.c 'lfp_tagged(lfp_tag_of(head), ' 'lfp_tagged(0, '
 plant 'a pop takes a lock' aba \
-    src/core/stack.c 'lfp_link *node = lfp_array_at' \
+    src/core/stack.c 'lfp_link *node = node_at' \
     'static lfpool_word lock; while (LFPOOL_RMW(exchange, &lock, 1, acquire)) {}
-     LFPOOL_STORE(&lock, 0, release); lfp_link *node = lfp_array_at'
+     LFPOOL_STORE(&lock, 0, release); lfp_link *node = node_at'
 
 plant 'a thief runs no barrier' steal-from-pop \
     src/plain/steal.c 'if (!lfp_os_barrier())' 'if (false)'
 plant 'a thief leaves the bounds open' steal-from-pop \
     src/plain/magazine.c 'close_bounds(user);' ';'
+plant 'a thief leaves the ceiling open' steal-from-push \
+    src/plain/magazine.c 'close_bounds(user);' 'lfp_close_floors(user);'
+plant 'a thief runs the barrier before it closes the bounds' steal-from-pop \
+    src/plain/steal.c 'lfp_revocation begun = lfp_magazine_begin_revoke(magazine);' \
+    'lfp_os_barrier(); lfp_revocation begun = lfp_magazine_begin_revoke(magazine);
+     if (begun.user) { lfp_magazine_finish_revoke(begun); return true; }'
+plant 'a pop reads its bound before it announces itself' steal-from-pop \
+    include/lfpool/detail/fast_path.h 'lfpool_announce_pop(cache, 1), &cache->floor,' \
+    '(lfpool_announce_pop(cache, 0) - 8 < (uint64_t)LFPOOL_LOAD(&cache->floor, relaxed)
+      ? lfpool_announce_pop(cache, 1) & 0 : lfpool_announce_pop(cache, 1)), &(_Atomic(int64_t)){1},'
+plant 'an owner opens its bounds after the magazine is private' steal-from-churn \
+    src/plain/magazine.c '(control - count) | LFP_PRIVATE))' \
+    '(control - count) | LFP_PRIVATE) && (open_bounds(magazine, cache, pops), true))'
 plant 'a magazine has no version' steal-without-barrier \
     src/plain/magazine.c '(uint64_t)1 << LFP_VERSION_SHIFT' '0'
 plant 'entries that raced a thief are not handed back' steal-from-push \
@@ -50,12 +63,25 @@ plant 'a slow release has no CAS' double-release-sanitized \
     src/plain/release.c '!lfp_change_header(object, pool->key, pool->key + LFPOOL_RESETTING)' \
     'lfp_header(object) != pool->key'
 
-plant 'a refill keeps claims that a rival won' grow-to-cap \
+plant 'a refill keeps claims that a rival won' double-release-and-trim \
     src/core/header.c 'set.bits = lfp_claim(' 'lfp_claim('
 plant 'a capped refill claims many slots at once' grow-past-need \
     src/core/growth.h 'pool->is_capped ||' ''
 plant 'a failed construct keeps its claim' construct-fails-at-cap \
     src/core/growth.c $'lfp_give_back(&pool->slots, claimed);\n            return false' 'return false'
+
+plant 'a spill does not rewind the search' surplus-at-cap \
+    src/plain/spill.c 'lfp_slots_rewind(&pool->slots, lowest);' ';'
+plant 'a spill of a whole magazine does not rewind the search' surplus \
+    src/plain/spill.c 'lfp_slots_rewind(slots, groups' '(void)(groups'
+plant 'a spilled object keeps its stamp' surplus-in-two-groups \
+    src/plain/spill.c 'lfp_set_header(object, 0);' ';'
+plant 'a spill skips a slot' surplus-in-two-groups \
+    src/plain/spill.c '*slot = batch;' '*slot = batch + 1;'
+plant 'a spill under a cap hides a whole magazine' surplus-at-cap \
+    src/plain/spill.c 'if (pool->is_capped) {' 'if (false) {'
+plant 'the peak misses what caches have taken' refill-and-spill \
+    src/plain/magazine_cache.c 'lfp_note_taken(pool, taken - cache->taken);' ';'
 
 plant 'trim runs no barrier' trim-and-pop \
     src/plain/steal.c 'count && lfp_os_barrier_prepare()' 'false'
@@ -76,30 +102,70 @@ plant 'destroy frees a pinned cache' pinned-and-replaced \
 plant "a destroyed pool's cache keeps its key" pinned-and-replaced \
     src/core/threads.c 'LFPOOL_STORE(&cache->head.key, 0, relaxed);' ';'
 
-plant 'a spawn keeps a claim that a rival won' spawn-at-cap \
-    src/entity/claim.c 'lfp_claim(lfp_only(*claimed))' \
-    '(lfp_claim(lfp_only(*claimed)), 1)'
-plant 'a spawn ignores slots that were given back' late-spawn-behind-search \
-    src/entity/claim.c 'lfp_tag_of(start) == lfp_tag_of(' 'true || lfp_tag_of('
-plant 'a failed batch of entities keeps its slots' spawn-in-bulk \
-    src/entity/acquire.c 'lfp_give_back(&pool->slots, lfp_only(slot));' ';'
-plant 'a dense loop meets new objects' spawn-and-iterate-dense \
-    src/entity/iterate.c 'LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed)' \
-    '(LFPOOL_LOAD(&lfp_entities(pool)->epoch, relaxed) - 1)'
-plant 'the loser of a retire is told that it won' retire \
-    src/entity/entities.h $'0U, acquire, relaxed))\n        return false;' '0U, acquire, relaxed)) return true;'
-plant 'advance does not move the epoch' late-spawn \
-    src/entity/advance.c 'move_epoch(entities);' ''
-plant 'advance misses an object that died unseen' late-short-life \
-    src/entity/advance.c 'LFPOOL_LOAD(&lfp_extras_of(first)->short_lived, acquire)' '0'
-plant 'advance frees an object before its reset' late-spawn-with-hooks \
-    src/entity/advance.c 'dead &= was_reset;' ';'
-plant 'a span falls quiet without a second look' late-retire-in-quiet-span \
-    src/entity/advance.c 'changed_groups(view) | groups_with_extras(view)' 'false'
-plant 'a late timer pins no slot' late-timer-and-reuse \
-    src/entity/advance.c 'if (lfp_pins_in(LFPOOL_LOAD(&extras->timer_pins, acquire)))' 'if (false)'
-plant "a new object keeps its slot's old timer" late-timer-and-reuse \
-    src/entity/acquire.c 'LFPOOL_STORE(lfp_timer_of(slot), 0, relaxed);' ';'
+plant 'the loser of a race for a row keeps it' one-lane-refilled \
+    src/entity/acquire.c '(!LFPOOL_CAS(&recent->lane->segment,' '(0 & !LFPOOL_CAS(&recent->lane->segment,'
+plant 'the loser of a race for the tail keeps its rows' lanes-of-parts \
+    src/entity/lanes.c '} while (!LFPOOL_CAS(&pool->tail,' '} while (0 & !LFPOOL_CAS(&pool->tail,'
+plant 'a row that was prepared in vain keeps its id' one-lane \
+    src/entity/lanes.c '} else if (word) {' '} else if (false) {'
+plant 'advance leaves a lane its segment' one-lane \
+    src/entity/lanes.c 'LFPOOL_STORE(&lane->segment, 0, relaxed);' ';'
+plant 'a lane keeps ids that a rival won' one-leaf \
+    src/entity/ids.c 'relaxed) & bit)' 'relaxed) & 0)'
+plant "a leaf replaces a rival's" one-leaf \
+    src/entity/ids.c 'LFPOOL_CAS(link, &node,' \
+    '(LFPOOL_STORE(link, NULL, relaxed), true) && LFPOOL_CAS(link, &node,'
+plant 'the loser of a race to grow uses its own block' next-block \
+    src/entity/rows.c 'set_aside(rows, ours);' 'block = ours;'
+plant 'trim discards a block that is in use' trim-and-next-block \
+    src/entity/rows.c '|| !take_aside(rows, block))' '|| !find_aside(block, block->rows.first))'
+plant 'a block that is set aside is never used again' block-returns \
+    src/entity/rows.c 'LFPOOL_STORE(&block->is_aside, true, release);' ';'
 
+plant 'a spawn keeps a slot that a rival won' slots-reused \
+    src/entity/objects.c 'if (lfp_claim(lfp_only(slot)))' 'if (lfp_claim(lfp_only(slot)), true)'
+plant 'a spawn uses a slot that trim has unbuilt' trim-and-spawn \
+    src/entity/objects.c 'slot.block && lfp_is_built(slot))' 'slot.block != NULL)'
+
+plant 'the loser of a race for a share keeps it' shares \
+    src/entity/shares.c 'LFPOOL_CAS(&lane->spent, &seen, next, relaxed, relaxed)' \
+    '(LFPOOL_STORE(&lane->spent, next, relaxed), true)'
+plant 'the room is split without what was taken before' room-is-split \
+    src/entity/shares.c 'lfp_tagged(spawner.parts, split.before + taken)' \
+    'lfp_tagged(spawner.parts, spawner.parts ? 0 : split.before + taken)'
+plant 'returning room does not step the tag' share-is-returned \
+    src/entity/shares.c 'lfp_tag_of(seen) + 1' 'lfp_tag_of(seen)'
+plant 'a batch counts the room while some is returned' share-outlasts-block \
+    src/entity/shares.c 'lfp_tag_of(victim_of(pool)) == lfp_tag_of(victim)' 'true'
+plant 'a failed batch keeps its room' shares-and-batches \
+    src/entity/acquire.c 'return_room(&begun, room);' ';'
+
+plant 'a loop meets new objects' spawn-and-iterate \
+    src/entity/iterate.c 'LFPOOL_LOAD(&pool->visible, relaxed)' 'lfp_tail(pool)'
+plant 'the loser of a retire is told that it won' retire \
+    src/entity/handle.c 'return has_won ?' 'return row.block ?'
+plant 'advance does not move the epoch' block-returns \
+    src/entity/advance.c 'if (pool->has_births)' 'if (false)'
+plant 'a new timer leaves its hint as it was' timers-in-table \
+    src/entity/handle.c 'if (row.number < lfp_count(pool)) {' 'if (false) {'
+plant 'the index misses a move' retire-neighbours \
+    src/entity/move.c 'LFPOOL_STORE(entries[i], rows[i], relaxed);' ';'
+plant 'jobs free ids as if each were alone' jobs \
+    src/entity/survey.c 'lfp_runs_in_parallel(survey->sharing, survey->jobs)' 'false'
+
+plant 'a lane claims rows without entering the gate' gate \
+    src/entity/lanes.c 'lfp_range taken = fill_lane(pool, spawner, wanted);' \
+    'lfp_leave_gate(pool); lfp_range taken = fill_lane(pool, spawner, wanted);
+     LFPOOL_RMW(fetch_add, &pool->gate, 1, relaxed);'
+plant 'a late birth is not reported' late-spawn \
+    src/entity/acquire.c 'if (!lfp_is_undisturbed(pool, begun.phase))' 'if (false)'
+plant 'a late birth in a prepared row is not reported' late-spawn-of-prepared-row \
+    src/entity/acquire.c 'lfp_report_overlap(pool);' ';'
+plant 'a late retire is not reported' late-retire \
+    src/entity/handle.c 'lfp_only_row(row));
+    if (!lfp_is_undisturbed(pool, phase))' 'lfp_only_row(row)); if (false)'
+
+plant_for_stress 'a column stays behind when its object moves' iterate \
+    src/entity/move.c 'LFP_FIRST_COLUMN + pool->rows.shape.column_count' 'LFP_FIRST_COLUMN'
 plant_for_stress 'the stats count releases twice, which their clamps would hide' aba \
-    src/stats.c 'sum.releases += counts.releases;' 'sum.releases += 2 * counts.releases;'
+    src/core/cache.c 'sum.releases += counts.releases;' 'sum.releases += 2 * counts.releases;'

@@ -1,12 +1,14 @@
 #!/bin/bash
-# Usage, from the top directory: run.sh DIRECTORY
+# Usage, from the top directory: run.sh DIRECTORY [PATTERN]
 # Plants the faults of faults.sh in a copy of the source, one at a time, and then weakens each memory
 # ordering in turn. The explorer must catch every one, and the stress test those that name it.
+# With a pattern, it tries only those whose names match that regular expression.
 set -euo pipefail
 
 here=$(dirname "$0")
 original=$1/original
 mutant=$1/mutant
+chosen=${2:-.}
 explorer=build/explorer/explore
 stress=build/stress/stress
 
@@ -71,6 +73,7 @@ hunt() {
 # NAME TARGET FILE OLD NEW: builds the target in a copy of the source that has this one change.
 mutate() {
     local name=$1 target=$2 file=$3 old=$4 new=$5 text
+    [[ $name =~ $chosen ]] || return 1
     text=$(<"$original/$file")
     if [[ $text != *"$old"* || $text == *"$old"*"$old"* ]]; then
         report_error "$name" "$file must hold this just once: $old"
@@ -118,6 +121,7 @@ weaken_each_ordering() {
     local orderings ordering
     orderings=$("$original/$explorer" --orderings | LC_ALL=C sort -u)
     while read -r ordering; do
+        [[ $ordering =~ $chosen ]] || continue
         hunt "$ordering" "$original" "$(hint_for "$ordering")" --weaken "$ordering"
     done <<<"$orderings"
 }

@@ -19,7 +19,7 @@ static void prepare(stage *scene)
 
 static void begin_frame(const stage *scene, worker *self)
 {
-    lfpool_advance(scene->tested.pool, 1);
+    workers_advance(scene->workers, scene->threads, 1);
     room = scene->tested.config.max_objects - (size_t)lfpool_get_stats(scene->tested.pool).in_use;
     contested = roll_between(&self->die, 0, room < scene->threads ? room : scene->threads);
     taken = 0;

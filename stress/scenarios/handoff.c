@@ -74,5 +74,4 @@ const scenario handoff_scenario = {
     .prepare = prepare,
     .play = play,
     .finish = finish,
-    .overlaps_advance = true,
 };

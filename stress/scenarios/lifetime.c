@@ -8,9 +8,9 @@
 enum { MAX_LIFETIME = 5, MAX_VOLLEY = 32 };
 
 typedef struct bullet {
-    token *object;        /* NULL while there is none */
-    lfpool_handle handle; /* 0 if nobody asked for it, though the bullet has one */
-    atomic_uint hits;     /* relaxed: barriers order it, and it hides no race */
+    token *object; /* NULL while there is none */
+    lfpool_handle handle;
+    atomic_uint hits; /* relaxed: barriers order it, and it hides no race */
 } bullet;
 
 typedef bullet volley[MAX_VOLLEY];
@@ -35,8 +35,7 @@ static void fire(bullet *bullets, worker *self)
     REQUIRE(worker_take(self, volley_size));
     for (bullet *each = bullets; self->held; each++) {
         each->object = worker_give(self, self->tested->departure);
-        if (one_in(&self->die, 2))
-            each->handle = lfpool_handle_of(self->tested->pool, each->object);
+        each->handle = lfpool_handle_of(self->tested->pool, each->object);
     }
 }
 
@@ -48,16 +47,15 @@ static void shoot_at(size_t owner, worker *self)
                               [roll_between(&self->die, 0, volley_size - 1)];
         if (!aim->object)
             continue;
-        lfpool_result result = aim->handle && one_in(&self->die, 2)
-                                   ? lfpool_retire(pool, aim->handle)
-                                   : lfpool_release(pool, aim->object);
+        lfpool_result result = one_in(&self->die, 2) ? lfpool_retire(pool, aim->handle)
+                                                     : lfpool_release(pool, aim->object);
         REQUIRE(result == LFPOOL_OK || result == LFPOOL_NOT_LIVE);
         atomic_fetch_add_explicit(&aim->hits, result == LFPOOL_OK, memory_order_relaxed);
     }
 }
 
 /* Forgets the bullets that must be gone, and returns how many. */
-static size_t judge(bullet *bullets, lfpool *pool, bool is_due)
+static size_t judge(bullet *bullets, const subject *tested, bool is_due)
 {
     size_t gone = 0;
     for (bullet *each = bullets; each < bullets + volley_size; each++) {
@@ -65,10 +63,14 @@ static size_t judge(bullet *bullets, lfpool *pool, bool is_due)
             continue;
         REQUIRE(each->hits <= 1);
         bool survives = !is_due && !each->hits;
-        REQUIRE((lfpool_handle_of(pool, each->object) != 0) == survives);
-        REQUIRE(!each->handle ||
-                lfpool_resolve(pool, each->handle) == (survives ? each->object : NULL));
-        if (!survives) {
+        token *found = lfpool_resolve(tested->pool, each->handle);
+        REQUIRE((found != NULL) == survives);
+        REQUIRE(tested->config.packed ||
+                lfpool_handle_of(tested->pool, each->object) == (survives ? each->handle : 0));
+        each->object = found;
+        if (survives) {
+            subject_check_stamp(tested, found);
+        } else {
             *each = (bullet){0};
             gone++;
         }
@@ -81,7 +83,7 @@ static void advance(const stage *scene, worker *self, size_t due)
     size_t released = lfpool_advance(scene->tested.pool, 1), gone = 0;
     for (size_t owner = 0; owner < scene->threads; owner++)
         for (size_t turn = 0; turn < lifetime; turn++)
-            gone += judge(volleys[owner][turn], scene->tested.pool, turn == due);
+            gone += judge(volleys[owner][turn], &scene->tested, turn == due);
     REQUIRE_EQ(released, gone);
     self->counts.releases += released;
 }

@@ -113,15 +113,24 @@ static bool judge(target *aim, const subject *tested, size_t ticks)
 {
     unsigned deadlines = aim->new_deadlines ? aim->new_deadlines : aim->deadlines;
     bool may_be_due = deadlines & ((2U << ticks) - 1);
-    unsigned still_to_come = aim->renewal ? 1U << aim->renewal : deadlines >> ticks & ~1U;
+    unsigned still_to_come = deadlines >> ticks & ~1U;
+    /* A renewal counts from the deadline that passed. If that is past too, it is due now. */
+    if (aim->renewal) {
+        unsigned renewed = (deadlines & ((2U << ticks) - 1)) << aim->renewal;
+        still_to_come = renewed >> ticks | ((renewed & ((1U << ticks) - 1)) != 0);
+    }
     REQUIRE(may_be_due || !aim->has_expired);
-    if (!lfpool_resolve(tested->pool, aim->handle)) {
+    token *found = lfpool_resolve(tested->pool, aim->handle);
+    if (!found) {
         REQUIRE(aim->winners || (tested->config.expire ? aim->has_expired : may_be_due));
         REQUIRE(!aim->renewal);
         *aim = (target){.stale_handle = aim->handle};
         return true;
     }
 
+    REQUIRE(tested->config.packed || found == aim->object);
+    aim->object = found;
+    subject_check_stamp(tested, found);
     REQUIRE(!aim->winners && aim->has_expired == (aim->renewal > 0));
     uint64_t left = lfpool_time_left(tested->pool, aim->handle);
     REQUIRE(deadlines ? left <= MAX_TICKS && still_to_come >> left & 1 : left == LFPOOL_NEVER);

@@ -56,5 +56,4 @@ const scenario turnover_scenario = {
     .prepare = prepare,
     .play = play,
     .finish = finish,
-    .overlaps_advance = true,
 };
