@@ -117,6 +117,35 @@ TEST_EACH(clear_beside_a_late_job_leaves_every_plain_slot_one_owner, 2)
     REQUIRE_EQ(lfpool_destroy(pool), ROOMY_CAP);
 }
 
+static lfpool_handle survivor;
+
+/* As a job system may run a late job while it waits for these. */
+static void run_late_job_first(void (*job)(void *, size_t), void *work, size_t count, void *context)
+{
+    size_t misuses = counts.misuses;
+    REQUIRE_EQ(lfpool_retire(pool, survivor), LFPOOL_OVERLAP);
+    REQUIRE_EQ(lfpool_release_after(pool, survivor, 0), LFPOOL_OVERLAP);
+    REQUIRE(!lfpool_acquire(pool));
+    REQUIRE_EQ(lfpool_advance(pool, 1), 0);
+    REQUIRE(counts.misuses == misuses + 4 && counts.last_why == LFPOOL_OVERLAP);
+    run_jobs_backwards(job, work, count, context);
+}
+
+TEST_EACH(call_in_the_middle_of_an_advance_is_reported_and_does_nothing, ENTITY_KINDS)
+{
+    enum { COUNT = 30000 };
+    pool = make_pool(counting_misuse(
+        CONFIG(.object_size = 8, .parallel_for = run_late_job_first, KIND(ENTITY + _i)), &counts));
+    void **objects = take(pool, COUNT);
+    survivor = lfpool_handle_of(pool, objects[COUNT - 1]);
+    advance_keeping(pool, 1, objects, COUNT);
+    give(pool, objects, COUNT / 2);
+    REQUIRE_EQ(lfpool_advance(pool, 1), COUNT / 2);
+    REQUIRE(parallel_fors > 0 && lfpool_time_left(pool, survivor) == LFPOOL_NEVER);
+    audit_and_empty(pool);
+    lfpool_destroy(pool);
+}
+
 /* The overlap is a data race, and its pointers are stale, which the sanitizers rightly report. */
 #ifndef SANITIZED
 static void make_every_call(size_t index, void *context)

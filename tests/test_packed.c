@@ -19,9 +19,7 @@ TEST_EACH(objects_lie_side_by_side_with_no_holes_whatever_has_died, COUNT_OF(lay
         for (size_t i = 0; i < length; i++)
             REQUIRE(first + i * stride == lfpool_next(&by_one));
     REQUIRE_EQ(given, live);
-#ifndef UNDER_ASAN /* where a red zone follows each object */
     ck_assert_uint_lt(runs, 20);
-#endif
     lfpool_destroy(pool);
 }
 

@@ -39,12 +39,13 @@ static void require_finding(tool examiner, char *fault, int kind)
 }
 
 TEST_WITH(tool_reports_a_use_after_release_and_an_overrun_into_the_next_slot,
-          (MEMORY_CHECKERS * FAULTS * KINDS), "programs")
+          (MEMORY_CHECKERS * KINDS), "programs")
 {
-    char *const faults[FAULTS] = {"use_after_release", "use_after_expiry", "overrun"};
+    require_finding(tools[_i / KINDS], "use_after_release", _i % KINDS);
+    require_finding(tools[_i / KINDS], "use_after_expiry", _i % KINDS);
     /* Packed objects lie side by side, so there is no red zone between them. */
-    if (_i % FAULTS < 2 || _i / FAULTS % KINDS != PACKED)
-        require_finding(tools[_i / FAULTS / KINDS], faults[_i % FAULTS], _i / FAULTS % KINDS);
+    if (_i % KINDS != PACKED)
+        require_finding(tools[_i / KINDS], "overrun", _i % KINDS);
 }
 
 TEST_WITH(asan_reports_a_pointer_into_a_packed_pool_from_before_a_sync_point, (2 * FAULTS),
