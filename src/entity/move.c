@@ -9,7 +9,7 @@
 #define CHUNK 16
 
 /* `size` is at most CHUNK. */
-LFPOOL_FORCE_INLINE void move_bytes(char *to, char *from, size_t size, bool swaps)
+static inline void move_bytes(char *to, char *from, size_t size, bool swaps)
 {
     char displaced[CHUNK];
     if (swaps)
