@@ -84,17 +84,37 @@ TEST_EACH(large_batch_that_a_pool_was_made_for_asks_the_system_for_nothing, ENTI
     lfpool_destroy(pool);
 }
 
-TEST_EACH(prewarmed_pool_that_equal_parts_fill_asks_the_system_for_nothing, ENTITY_VARIANTS)
+enum { PARTS = 8, FULL = 40000 };
+
+/* The parts from `first` on share FULL births, while the system has no memory to give. */
+static void fill_without_the_system(lfpool *pool, size_t first)
 {
-    enum { PARTS = 8, EACH = 5000 };
-    lfpool *pool = make_entities(_i, CONFIG(.object_size = 8, .initial_objects = PARTS * EACH,
-                                            .max_objects = _i % STORAGES ? PARTS * EACH : 0));
-    for (size_t part = 0; part < PARTS; part++)
+    for (size_t part = first; part < PARTS; part++)
         spawn_in(pool, part, PARTS, 1);
     faults_arm(0, SIZE_MAX);
-    for (size_t part = 0; part < PARTS; part++)
-        spawn_in(pool, part, PARTS, EACH - 1);
+    for (size_t part = first; part < PARTS; part++)
+        spawn_in(pool, part, PARTS, FULL / (PARTS - first) - 1);
     REQUIRE_EQ(faults_injected(), 0);
     faults_disarm();
     lfpool_destroy(pool);
+}
+
+TEST_EACH(prewarmed_pool_that_equal_parts_fill_asks_the_system_for_nothing, ENTITY_VARIANTS)
+{
+    fill_without_the_system(
+        make_entities(_i, CONFIG(.object_size = 8, .initial_objects = FULL, .max_objects = FULL)),
+        0);
+}
+
+TEST_EACH(prewarmed_pool_that_one_part_of_several_fills_asks_the_system_for_nothing, ENTITY_KINDS)
+{
+    fill_without_the_system(
+        make_pool(CONFIG(.object_size = 8, .initial_objects = FULL, KIND(ENTITY + _i))), PARTS - 1);
+}
+
+TEST_EACH(reserved_pool_that_equal_parts_fill_asks_the_system_for_nothing, ENTITY_KINDS)
+{
+    lfpool *pool = make_pool(CONFIG(.object_size = 8, KIND(ENTITY + _i)));
+    REQUIRE_EQ(lfpool_reserve(pool, FULL), LFPOOL_OK);
+    fill_without_the_system(pool, 0);
 }

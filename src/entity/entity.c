@@ -71,9 +71,9 @@ static lfp_row_shape shape_of(const lfpool_config *config, const lfp_layout *lay
 }
 
 /* Twice what dense ids need, for the leaves that lanes have only begun. More come from the heap. */
-static uint64_t index_bytes_in_buffer(const lfp_layout *layout)
+static uint64_t index_bytes_for(size_t count)
 {
-    return lfp_whole_lines((uint64_t)layout->limit * 9) + 2048;
+    return lfp_whole_lines((uint64_t)count * 9) + 2048;
 }
 
 /* A caller's buffer holds the slots if the pool is not packed, then the index, and then the rows.
@@ -82,7 +82,7 @@ static uint64_t entity_buffer_size(const lfpool_config *config, const lfp_layout
 {
     lfp_row_shape shape = shape_of(config, layout, true);
     return (config->packed ? 0 : lfp_block_size(layout, (lfp_range){0, layout->limit})) +
-           index_bytes_in_buffer(layout) + lfp_row_block_size(&shape, (lfp_range){0, shape.limit});
+           index_bytes_for(layout->limit) + lfp_row_block_size(&shape, (lfp_range){0, shape.limit});
 }
 
 /* ---- Create and destroy ---- */
@@ -132,6 +132,21 @@ static uint32_t salt_for(const lfpool_config *config, uint32_t prefab)
     return (uint32_t)salt;
 }
 
+/* Which leaves the initial objects need depends on who acquires them, so the index gets memory for
+ * any. A few leaves come from memory that the heap has already. */
+static bool prewarm_index(lfp_ids *ids, size_t count)
+{
+    if (count <= LFP_GROUP)
+        return true;
+    uint64_t size = index_bytes_for(count);
+    char *memory = size <= LFP_LARGEST_ALLOCATION
+                       ? lfp_heap_allocate(ids->heap, LFP_FOR_BOOKKEEPING, (size_t)size)
+                       : NULL;
+    if (memory)
+        ids->buffer = (lfp_range){(uintptr_t)memory, (uintptr_t)memory + (size_t)size};
+    return memory != NULL;
+}
+
 static bool init_entities(lfpool *base, const lfpool_config *config, lfp_membership membership,
                           char *buffer)
 {
@@ -150,13 +165,14 @@ static bool init_entities(lfpool *base, const lfpool_config *config, lfp_members
 
     if (buffer) {
         char *index = config->packed ? buffer : lfp_slots_borrow(&base->slots, buffer);
-        buffer = index + index_bytes_in_buffer(layout);
+        buffer = index + index_bytes_for(layout->limit);
         pool->ids.buffer = (lfp_range){(uintptr_t)index, (uintptr_t)buffer};
     }
     lfp_rows_init(&pool->rows, shape_of(&base->config, layout, buffer != NULL), &base->slots,
                   buffer);
     lfp_restart_lanes(pool, 0);
-    return !buffer || lfp_make_lane(pool, 0);
+    return buffer ? lfp_make_lane(pool, 0) != NULL
+                  : prewarm_index(&pool->ids, layout->initial_objects);
 }
 
 static void destroy_entities(lfpool *base)
@@ -164,6 +180,10 @@ static void destroy_entities(lfpool *base)
     lfp_entity_pool *pool = lfp_entities(base);
     lfp_rows_destroy(&pool->rows);
     lfp_destroy_ids(&pool->ids);
+    lfp_range index = pool->ids.buffer;
+    if (index.end && !base->config.memory)
+        lfp_heap_free(base->slots.heap, LFP_FOR_BOOKKEEPING, (void *)index.first,
+                      index.end - index.first);
     lfp_array_destroy(&pool->lanes, base->slots.heap);
     if (pool->columns_size)
         lfp_heap_free(base->slots.heap, LFP_FOR_BOOKKEEPING,
@@ -194,8 +214,8 @@ static lfpool_result reserve_entities(lfpool *base, size_t total)
     if (result != LFPOOL_OK ||
         !lfp_rows_reserve(&pool->rows, lfp_min(rows, pool->rows.shape.limit)))
         return LFPOOL_NO_MEMORY;
-    /* A few leaves come from memory that the heap has already. */
-    if (total > LFP_GROUP && !base->config.memory && !lfp_reserve_lanes(pool, total))
+    if (total > lfp_max(base->slots.layout.initial_objects, LFP_GROUP) && !base->config.memory &&
+        !lfp_reserve_lanes(pool, total))
         return LFPOOL_NO_MEMORY;
     if (lfp_is_packed(pool)) {
         lfp_add_shared(&base->growths, total > lfp_sum_counts(base).total);

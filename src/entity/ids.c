@@ -35,9 +35,14 @@ static void *allocate_node(lfp_ids *ids, size_t size)
     return lfp_heap_allocate(ids->heap, LFP_FOR_BOOKKEEPING, size);
 }
 
+static bool is_carved(const lfp_ids *ids, const void *node)
+{
+    return (uintptr_t)node - ids->buffer.first < ids->buffer.end - ids->buffer.first;
+}
+
 static void free_node(lfp_ids *ids, void *node, size_t size)
 {
-    if (node && (uintptr_t)node - ids->buffer.first >= ids->buffer.end - ids->buffer.first)
+    if (node && !is_carved(ids, node))
         lfp_heap_free(ids->heap, LFP_FOR_BOOKKEEPING, node, size);
 }
 
@@ -234,7 +239,8 @@ bool lfp_reserve_ids(lfp_ids *ids, lfp_id_share share, size_t count)
 /* Both are given where a leaf's memory starts. */
 static void trim_leaf(lfp_ids *ids, char *start, size_t octave)
 {
-    (void)ids;
+    if (is_carved(ids, start))
+        return;
     uint64_t used = 0;
     for (size_t id = 0; !used && id >> lfp_leaf_bits(octave) == 0; id += LFP_GROUP)
         used = LFPOOL_LOAD(lfpool_mask_word((uintptr_t)start, id), relaxed);
@@ -263,8 +269,7 @@ static lfp_leaf_pointer *visit_leaves(lfp_ids *ids, size_t octave,
 
 void lfp_trim_ids(lfp_ids *ids)
 {
-    for (size_t octave = lfp_octave_of_id(FIRST_ID_TO_TRIM);
-         octave < LFP_ID_OCTAVES && !ids->buffer.end; octave++)
+    for (size_t octave = lfp_octave_of_id(FIRST_ID_TO_TRIM); octave < LFP_ID_OCTAVES; octave++)
         visit_leaves(ids, octave, trim_leaf);
 }
 

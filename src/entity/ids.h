@@ -20,7 +20,7 @@ typedef _Atomic(void *) lfp_leaf_pointer;
 typedef struct lfp_ids {
     _Atomic(void *) directories[LFP_ID_OCTAVES];
     lfp_heap *heap;
-    lfp_range buffer;       /* the addresses that the caller's buffer has for it */
+    lfp_range buffer;       /* memory that is used first: the caller's, or for initial_objects */
     _Atomic(size_t) carved; /* of that */
     atomic_bool wants_trim;
 } lfp_ids;
