@@ -4,7 +4,8 @@
  * retired, and the clock. It holds no address and no byte of a free slot, so equal pools give equal
  * bytes. docs/snapshots.md has the format, which is the same on every platform.
  *
- * No call here runs a hook. They refuse a plain pool, and one with construct or destruct.
+ * No call here runs a hook but `migrate`. They refuse a plain pool, and one with construct or
+ * destruct.
  * Threads: each is a sync point. */
 #ifndef LFPOOL_SNAPSHOT_H
 #define LFPOOL_SNAPSHOT_H
@@ -19,11 +20,12 @@ LFPOOL_API size_t lfpool_snapshot_size(const lfpool *pool);
 /* Writes lfpool_snapshot_size() bytes. The buffer needs no alignment, and may be larger. */
 LFPOOL_API lfpool_result lfpool_snapshot(lfpool *pool, void *buffer, size_t size);
 
-/* Replaces the pool's contents with a snapshot of any entity pool of the same object size and
- * alignment. Handles then name what they named when it was taken. Repeating the same calls then
- * gives the same results, if you set every byte of each new object: without a prototype, a reused
- * slot still holds old bytes. Bytes after the snapshot's end are ignored. On failure the result
- * names the cause, and the pool is unchanged. */
+/* Replaces the pool's contents with a snapshot of any entity pool that has the same object size and
+ * columns, or a lower `version`. Handles then name what they named when it was taken; pointers do
+ * not. Repeating the same calls gives the same results, if you set every byte of each new object:
+ * unless the pool is packed or has a prototype, a reused slot still holds old bytes. Bytes after
+ * the snapshot's end are ignored. On failure the result names the cause, and the pool is unchanged.
+ */
 LFPOOL_API lfpool_result lfpool_restore(lfpool *pool, const void *buffer, size_t size);
 
 /* The checksum that a pool's or a set's snapshot holds, which covers all of it. It is only read, so

@@ -1,6 +1,7 @@
 /* Advance, and clear: the sync points at which an entity pool's births and deaths take effect.
  *
- * With no hooks, an advance is one compaction, which frees what is retired or due. Otherwise it
+ * With no hooks and no excess over `keep_newest`, an advance is one compaction, which frees what is
+ * retired or due. Otherwise it
  *   1. appends the births, so that every object so far has a row below `count`, and lists the due;
  *   2. expires those, and retires the oldest beyond `keep_newest`;
  *   3. runs reset for the retired rows below `count`, until hooks retire no more;

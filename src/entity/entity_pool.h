@@ -9,7 +9,7 @@
  *
  *   state     its row          its handle word   LFP_RETIRED   made so by
  *   vacant    from `count` on  0                               advance
- *   prepared  from `count` on  the id, shifted                 a lane that claims a segment
+ *   prepared  from `count` on  id and tag, high                a lane that claims a segment
  *   new       from `count` on  the handle                      acquire
  *   visible   below `count`    the handle                      advance
  *   retired   where it was     the handle        set           retire, release, a timer
@@ -61,8 +61,8 @@ struct lfp_entity_pool {
 
     _Alignas(LFP_LINE) lfpool_word phase; /* see gate.h */
     _Atomic(size_t) count;
-    _Atomic(size_t)
-        visible; /* `count`, less the births that an advance has appended for its hooks */
+    /* `count`, less the births that an advance has appended for its hooks. */
+    _Atomic(size_t) visible;
     _Atomic(uint32_t) salt, epoch, tag, tag_bits;
     _Atomic(lfp_entity_pool *) leader; /* while reset hooks run: see cascade.h */
     bool has_births;                   /* in this epoch */
@@ -181,7 +181,8 @@ static inline uint32_t lfp_id_in(const lfp_entity_pool *pool, lfpool_handle hand
     return (uint32_t)handle >> LFPOOL_LOAD(&pool->tag_bits, relaxed);
 }
 
-/* Whether a row's handle word is a handle: its object is new, visible or retired. */
+/* Whether a row's handle word is a handle: its object is new, visible or retired. No id is 0, and a
+ * prepared row keeps its id in the high half. */
 static inline bool lfp_is_born(uint64_t word)
 {
     return (uint32_t)word != 0;

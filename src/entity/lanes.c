@@ -72,12 +72,8 @@ static lfp_id_share share_of(const lfp_entity_pool *pool, lfp_spawner spawner)
 bool lfp_reserve_lanes(lfp_entity_pool *pool, size_t count)
 {
     lfp_spawner thread = {NULL, 0, 0}, part = {NULL, LFP_FIRST_PART_LANE, 1};
-    size_t prepared = count + count / 8;
-    /* Each part has a slice of every octave, so the parts' half of the last is needed whole. They
-     * have no half of the first. */
-    size_t of_parts = lfp_power_of_two(prepared + LFP_GROUP / 2) - LFP_GROUP / 2;
-    return lfp_reserve_ids(&pool->ids, share_of(pool, thread), prepared) &&
-           lfp_reserve_ids(&pool->ids, share_of(pool, part), of_parts);
+    return lfp_reserve_ids(&pool->ids, share_of(pool, thread), count) &&
+           lfp_reserve_ids(&pool->ids, share_of(pool, part), count);
 }
 
 /* ---- Claiming a segment ---- */

@@ -39,10 +39,12 @@ typedef struct lfp_row_block {
     uintptr_t first_object;
     uintptr_t masks[LFP_MASKS];
     uintptr_t hints; /* uint16_t: see timers.h */
-    /* Lists for a sync point, which has no way to fail and so must not allocate. Each is as long as
+    /* Three lists, as a sync point has no way to fail and so must not allocate. Each is as long as
      * the table, but is filled from a few places only, so most of its pages are never touched. */
-    uintptr_t keys;              /* uint64_t */
-    uintptr_t queue, holes;      /* uint32_t */
+    /* uint64_t: the lanes' segments. Once those are gathered, a sync point's scratch. */
+    uintptr_t keys;
+    /* uint32_t: the rows that wait to move, or for a hook; and those that a survey lists. */
+    uintptr_t queue, holes;
     size_t size;                 /* of the allocation; 0 in the caller's buffer */
     struct lfp_row_block *older; /* in the list of all blocks */
     uint8_t octave;              /* its first */

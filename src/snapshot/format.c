@@ -88,7 +88,8 @@ static bool are_sound(const lfp_fields *fields)
            fields->has_retired <= 1 && fields->has_timers <= 1;
 }
 
-/* Lane 0 has the ordinary acquires, and lane p + 1 those of part p. They are in rising order. */
+/* As stored, lane 0 has every thread's ordinary acquires, and lane p + 1 those of part p. They are
+ * in rising order. */
 static bool are_lanes_sound(const lfp_stored_pool *record)
 {
     uint64_t births = 0, least = 0;
