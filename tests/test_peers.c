@@ -36,7 +36,7 @@ static void note(lfpool *pool, struct actor *actor, uint64_t event)
     actor->state = scramble(actor->state + event);
     uint16_t *heat = lfpool_field(pool, actor, 0);
     if (heat)
-        *heat = (uint16_t)(*heat * 3 + actor->state);
+        *heat = (uint16_t)(*heat * UINT64_C(3) + actor->state);
 }
 
 static void bring_up(lfpool *pool, struct actor *actor, uint64_t state)

@@ -133,7 +133,7 @@ static struct snapshot save_old_game(lfpool_config config)
     config.version = OLD;
     lfpool *pool = make_pool(config);
     for (size_t i = 0; i < COUNT; i++) {
-        if (i == COUNT / 3 * 2)
+        if (i == COUNT - COUNT / 3)
             lfpool_advance(pool, CLOCK);
         void *object = memset(take_one(pool), (unsigned char)i, OLD_SIZE);
         for (size_t c = 0; c < config.column_count; c++)
