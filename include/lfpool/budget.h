@@ -14,17 +14,17 @@ LFPOOL_API size_t lfpool_memory_size(const lfpool_config *config);
  * LFPOOL_EXHAUSTED. */
 LFPOOL_API lfpool_result lfpool_reserve(lfpool *pool, size_t total);
 
-/* Releases every object, retired ones too, and returns how many. Meanwhile a hook's acquire gives
- * NULL, and its release of an object that is being cleared returns LFPOOL_OK.
+/* Releases every object, retired ones too, and returns how many. Meanwhile an acquire gives NULL,
+ * and a release of an object that is being cleared returns LFPOOL_OK. If `reset` never returns,
+ * that stays so until this is called again.
  * Threads: a sync point. It may overlap only lfpool_get_stats, lfpool_trim and thread exit. */
 LFPOOL_API size_t lfpool_clear(lfpool *pool);
 
 /* Destructs free slots, down to initial_objects, and gives their pages back to the system. Returns
  * the bytes that this freed, which are 0 for a pool in the caller's buffer.
- * Threads: any, so a background thread may call it. It claims free slots as it works, under a cap
- * up to 1/32 of them at a time, so an acquire beside it may fail just short of the cap, and an
- * entity may get another slot than in the last run. On a system without a process-wide barrier, a
- * plain pool's trim is a sync point. */
+ * Threads: any, so a background thread may call it. It holds a plain pool's free slots as it works,
+ * so an acquire beside it may fail just short of the cap. On a system without a process-wide
+ * barrier, a plain pool's trim is a sync point. */
 LFPOOL_API size_t lfpool_trim(lfpool *pool);
 
 LFPOOL_END_DECLS
