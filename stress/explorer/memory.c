@@ -115,9 +115,11 @@ void memory_plain_access(const void *address, bool writes)
 
 static void access_words(const char *start, size_t size, bool writes)
 {
-    for (const char *word = start; word < start + size; word += sizeof(uint64_t))
-        if (system_check_access(word) && is_racing)
+    for (const char *word = start; word < start + size; word += sizeof(uint64_t)) {
+        system_check_access(word);
+        if (is_racing)
             race_plainly(word, writes);
+    }
 }
 
 void *memory_set(void *start, int byte, size_t size)

@@ -185,9 +185,10 @@ const scenario scenarios[] = {
     {"shares", 2, {"get-in-0 | get-in-0 get-in-1", "open | get get"}, PACKED, .cap = 4},
     {"share-is-returned", 2, {"get-in-1 | break get-in-0", "open | get | get"}, ENTITIES, .cap = 2},
     {"share-outlasts-run", 2, {"get-in-1 get-in-1 | run-in-0", "open | get"}, ENTITIES, .cap = 6},
-    {"share-outlasts-block", 2, {"get-in-1 get-in-0 open | run-in-0 get-in-1", "open | get2"},
-     PACKED, .cap = 6},
-    {"shares-and-batches", 2, {"get-in-0 open | get2", "open | get2"}, PACKED, .cap = 4},
+    {"share-outlasts-block", 1, {"open | run-in-0 get-in-1", "open | get2"}, PACKED, .cap = 4},
+    {"share-is-miscounted", 2,
+     {"get-in-1 get-in-1 | break get-in-0 get-in-1", "get | get2"}, ENTITIES, .cap = 6},
+    {"shares-and-batches", 2, {"get-in-0 open | get2 | get", "open | get2"}, PACKED, .cap = 4},
 
     /* Retire and timers. */
     {"retire", 3, {"get handle | retire", "| hit", "| soon"},

@@ -108,11 +108,11 @@ plant 'the loser of a race for the tail keeps its rows' lanes-of-parts \
     src/entity/lanes.c '} while (!LFPOOL_CAS(&pool->tail,' '} while (0 & !LFPOOL_CAS(&pool->tail,'
 plant 'a row that was prepared in vain keeps its id' one-lane \
     src/entity/lanes.c '} else if (word) {' '} else if (false) {'
-plant 'advance leaves a lane its segment' one-lane \
+plant 'advance leaves a lane its segment' next-leaf-and-guess \
     src/entity/lanes.c 'LFPOOL_STORE(&lane->segment, 0, relaxed);' ';'
 plant 'a lane keeps ids that a rival won' one-leaf \
     src/entity/ids.c 'relaxed) & bit)' 'relaxed) & 0)'
-plant "a leaf replaces a rival's" one-leaf \
+plant "a leaf replaces a rival's" first-block \
     src/entity/ids.c 'LFPOOL_CAS(link, &node,' \
     '(LFPOOL_STORE(link, NULL, relaxed), true) && LFPOOL_CAS(link, &node,'
 plant 'the loser of a race to grow uses its own block' next-block \
@@ -135,7 +135,7 @@ plant 'the room is split without what was taken before' room-is-split \
     'lfp_tagged(spawner.parts, spawner.parts ? 0 : split.before + taken)'
 plant 'returning room does not step the tag' share-is-returned \
     src/entity/shares.c 'lfp_tag_of(seen) + 1' 'lfp_tag_of(seen)'
-plant 'a batch counts the room while some is returned' share-outlasts-block \
+plant 'a batch counts the room while some is returned' share-is-miscounted \
     src/entity/shares.c 'lfp_tag_of(victim_of(pool)) == lfp_tag_of(victim)' 'true'
 plant 'a failed batch keeps its room' shares-and-batches \
     src/entity/acquire.c 'return_room(&begun, room);' ';'
@@ -148,12 +148,12 @@ plant 'advance does not move the epoch' block-returns \
     src/entity/advance.c 'if (pool->has_births)' 'if (false)'
 plant 'a new timer leaves its hint as it was' timers-in-table \
     src/entity/handle.c 'if (row.number < lfp_count(pool)) {' 'if (false) {'
-plant 'the index misses a move' retire-neighbours \
+plant 'the index misses a move' lanes-of-parts \
     src/entity/move.c 'LFPOOL_STORE(entries[i], rows[i], relaxed);' ';'
 plant 'jobs free ids as if each were alone' jobs \
     src/entity/survey.c 'lfp_runs_in_parallel(survey->sharing, survey->jobs)' 'false'
 
-plant 'a lane claims rows without entering the gate' gate \
+plant 'a lane claims rows without entering the gate' late-spawn-at-cap \
     src/entity/lanes.c 'lfp_range taken = fill_lane(pool, spawner, wanted);' \
     'lfp_leave_gate(pool); lfp_range taken = fill_lane(pool, spawner, wanted);
      LFPOOL_RMW(fetch_add, &pool->gate, 1, relaxed);'
