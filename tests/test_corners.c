@@ -21,7 +21,7 @@ static void retire_next_link(void *object, void *context)
 
 TEST_EACH(order_of_a_cascade_does_not_depend_on_initial_objects, ENTITY_KINDS)
 {
-    for (size_t initial = 1; initial < 2 * LINKS; initial *= 3) {
+    for (size_t initial = 1; initial < 100; initial *= 3) {
         struct chain chain = {0};
         chain.pool =
             make_pool(CONFIG(.object_size = sizeof(size_t), .initial_objects = initial,
@@ -66,7 +66,7 @@ TEST_EACH(run_whose_activate_spawns_gives_the_order_of_single_acquires, ENTITY_K
         REQUIRE(lfpool_acquire_run(&escort.cursor, left, &count));
     lfpool_advance(pool, 1);
     lfpool_cursor cursor = lfpool_iterate(pool, 0, 1);
-    for (size_t i = 0; i < 2 * LEADERS; i++)
+    for (size_t i = 0; i < (size_t)2 * LEADERS; i++)
         REQUIRE_EQ(*(bool *)lfpool_next(&cursor), i % 2);
     lfpool_destroy(pool);
 }
