@@ -60,6 +60,7 @@ static lfp_row_shape shape_of(const lfpool_config *config, const lfp_layout *lay
         .columns = config->columns,
         .column_count = config->column_count,
         .is_packed = config->packed,
+        .keeps_first = layout->initial_objects || is_in_buffer,
         .limit = lfp_rows_for(most),
     };
     /* Not for a handful, as each may be huge. */

@@ -340,8 +340,8 @@ static void set_last_aside(lfp_rows *rows)
 
 void lfp_rows_shrink(lfp_rows *rows, size_t count)
 {
-    for (const lfp_row_block *last;
-         (last = lfp_last_block(rows)) && last->rows.first >= lfp_max(count, 1);)
+    for (const lfp_row_block *last; (last = lfp_last_block(rows)) &&
+                                    last->rows.first >= lfp_max(count, rows->shape.keeps_first);)
         set_last_aside(rows);
 }
 
@@ -349,8 +349,7 @@ size_t lfp_rows_trim(lfp_rows *rows)
 {
     size_t bytes = 0;
     for (lfp_row_block *block = newest_block(rows); block; block = block->older) {
-        /* The first block holds initial_objects. */
-        if (!block->rows.first || !take_aside(rows, block))
+        if ((!block->rows.first && rows->shape.keeps_first) || !take_aside(rows, block))
             continue;
         if (!block->is_discarded)
             bytes += lfp_discard((uintptr_t)block + header_bytes(&rows->shape),

@@ -60,6 +60,7 @@ typedef struct lfp_row_shape {
     const lfpool_column *columns;
     size_t column_count;
     bool is_packed;
+    bool keeps_first;          /* the first block has initial_objects, or is the caller's buffer */
     size_t first_count, limit; /* the rows of the first block, and of the largest table */
 } lfp_row_shape;
 
