@@ -64,14 +64,14 @@ static inline lfp_run take_rows(const birth *begun, size_t wanted)
     return run;
 }
 
-/* `slot` is used only if the pool is not packed. */
+/* `slot` has no block if the pool is packed. */
 static inline void *finish_birth(lfp_entity_pool *pool, lfp_row row, lfp_slot slot)
 {
     /* First, so that a sync point which overlaps this finds no object without its slot. */
-    if (!lfp_is_packed(pool))
+    if (slot.block)
         lfp_link_slot(pool, row, slot, lfp_id_in(pool, lfp_handle_in(row) >> 32));
     lfp_give_birth(pool, row);
-    if (lfp_is_packed(pool))
+    if (!slot.block)
         return lfp_element(row, LFP_OBJECTS);
     void *object = lfp_object_at(&pool->base.slots, slot);
     lfp_prepare(&pool->base, object);

@@ -7,7 +7,7 @@
 /* Smaller leaves share their pages. */
 #define FIRST_ID_TO_TRIM ((uint32_t)1 << 16)
 
-#define IDS_IN_LINE (8 * LFP_LINE) /* of a mask */
+#define IDS_IN_LINE ((size_t)8 * LFP_LINE) /* of a mask */
 
 static size_t mask_bytes_of(size_t octave)
 {
@@ -152,7 +152,7 @@ static inline size_t list_free(const lfpool_word *used, uint64_t first, uint64_t
     for (uint64_t group = first / LFP_GROUP * LFP_GROUP; group < end && next < out + wanted;
          ours = UINT64_MAX) {
         uint64_t free[LFP_LOADS_FIRST];
-        if (end - group >= LFP_LOADS_FIRST * LFP_GROUP && LFPOOL_LOAD(used, relaxed)) {
+        if (end - group >= (size_t)LFP_LOADS_FIRST * LFP_GROUP && LFPOOL_LOAD(used, relaxed)) {
             LFP_UNROLL
             for (size_t i = 0; i < LFP_LOADS_FIRST; i++)
                 free[i] = ~LFPOOL_LOAD(used++, relaxed);
