@@ -29,7 +29,7 @@
 /* Where the processor does not guess past stores (as in many virtual machines), a load waits for
  * the address of every store before it. So loops that scatter take this many loads, and then the
  * stores. */
-#define LFP_LOADS_FIRST 4
+#define LFP_LOADS_FIRST ((size_t)4)
 
 /* `bits` is not 0, here and in the next. */
 static inline size_t lfp_lowest_bit(uint64_t bits)

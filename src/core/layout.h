@@ -10,7 +10,7 @@
 
 #include "table.h"
 
-#define LFP_GROUP 64 /* slots or rows, with one bit each in a word */
+#define LFP_GROUP ((size_t)64) /* slots or rows, with one bit each in a word */
 
 #define LFP_MAX_OBJECT_SIZE ((size_t)1 << 30)
 #define LFP_MAX_ALIGNMENT 4096

@@ -189,7 +189,7 @@ static inline size_t claim_listed(lfp_id start, uint32_t first, uint32_t *ids, s
                 bits |= lfp_bit(ids[i]);
             for (bits &= ~LFPOOL_RMW(fetch_or, lfpool_mask_word(used, id), bits, relaxed); bits;
                  bits &= bits - 1)
-                ids[won++] = id / LFP_GROUP * LFP_GROUP + (uint32_t)lfp_lowest_bit(bits);
+                ids[won++] = (uint32_t)(lfp_round_down(id, LFP_GROUP) + lfp_lowest_bit(bits));
             continue;
         }
         uint64_t bit = (uint64_t)1 << (id & 63);

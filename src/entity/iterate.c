@@ -3,7 +3,7 @@
 #include "entity.h"
 
 /* One cache line of a mask covers so many rows. */
-#define ROWS_IN_LINE (8 * LFP_LINE)
+#define ROWS_IN_LINE ((size_t)8 * LFP_LINE)
 
 /* Borders are rounded, so that parts share no cache line; but by no more than 1/32 of a part. */
 static size_t first_row_of(size_t count, size_t part, size_t parts)

@@ -6,7 +6,7 @@
 
 #include "timers.h"
 
-#define CHUNK 16
+#define CHUNK ((size_t)16)
 
 /* `size` is at most CHUNK. */
 static inline void move_bytes(char *to, char *from, size_t size, bool swaps)

@@ -13,7 +13,7 @@
 #define SMALL_TABLE_BYTES ((size_t)512 << 10)
 
 /* Between large arrays, so that one row's elements do not compete for one set of a cache. */
-#define SKEW (9 * LFP_LINE)
+#define SKEW ((size_t)9 * LFP_LINE)
 #define LEAST_SKEWED 4096
 
 /* Under ASan a packed block has this many places for its objects and columns, and uses them in

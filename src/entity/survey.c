@@ -13,7 +13,7 @@ LFPOOL_FORCE_INLINE size_t list_rows(const lfp_piece *piece, lfp_mask mask,
     uint32_t *list = lfp_list_of(piece), *next = list;
     for (lfp_row_set set; lfp_next_in_run(&run, &set);) {
         set.bits = lfp_rows_in(set, mask) | (search ? lfp_may_be_due(search, set) : 0);
-        if (next - list + LFP_GROUP < (ptrdiff_t)(run.end - piece->run.first))
+        if ((size_t)(next - list) + LFP_GROUP < run.end - piece->run.first)
             next = lfp_list_bits(next, set.start, set.bits);
         else
             while (set.bits)

@@ -176,6 +176,9 @@ static void take_ids_back(const lfp_load *load)
 
 static void push_slot(lfp_load *load, lfp_slot slot)
 {
+    /* Only a forbidden overlap can leave a row without its slot. */
+    if (!slot.block)
+        return;
     LFPOOL_STORE(lfp_note_of(slot), (uint32_t)load->spare_slots, relaxed);
     load->spare_slots = slot.number + 1;
 }
@@ -238,7 +241,9 @@ static void assign_slots(lfp_load *load)
         if (!lfp_row_is(row, LFP_CHANGED))
             continue;
         void *kept = (void *)(uintptr_t)*lfp_key_at(&pool->rows, number);
-        lfp_slot slot = kept ? lfp_slots_find(slots, kept) : pop_slot(load);
+        lfp_slot slot = kept ? lfp_slots_find(slots, kept) : (lfp_slot){NULL, 0};
+        if (!slot.block)
+            slot = pop_slot(load);
         lfp_link_slot(pool, row, slot, stored_id(load, lfp_stored_handle(&load->record, number)));
         if (pool->base.must_reveal)
             lfp_annotate_reveal(lfp_object_at(slots, slot), pool->base.config.object_size);

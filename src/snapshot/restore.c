@@ -84,9 +84,9 @@ static lfpool_result match_records(lfp_subject set, const char *next, const char
         size_t tried = 0;
         while (tried < set.count && !is_record_of(&record, set.pools[index %= set.count]))
             index++, tried++;
-        if (tried == set.count && lfp_stored_rows(&record))
+        if (tried >= set.count && lfp_stored_rows(&record))
             return LFPOOL_SNAPSHOT_UNKNOWN_POOL;
-        if (tried == set.count)
+        if (tried >= set.count)
             continue;
         if (loads[index].pool)
             return LFPOOL_SNAPSHOT_MALFORMED;
@@ -227,6 +227,8 @@ lfpool_result lfp_restore(lfp_subject subject, const void *buffer, size_t size)
                                              : result;
     if (!buffer && size)
         return LFPOOL_NULL_ARGUMENT;
+    if (!buffer)
+        return LFPOOL_SNAPSHOT_CUT_SHORT;
     const char *bytes = buffer;
     uint32_t format;
     result = lfp_read_header(bytes, &size, &format);

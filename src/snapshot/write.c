@@ -194,7 +194,7 @@ lfpool_result lfp_snapshot(lfp_subject subject, void *buffer, size_t size)
                                              : result;
     if (!buffer && size)
         return LFPOOL_NULL_ARGUMENT;
-    if (size < needed)
+    if (!buffer || size < needed)
         return LFPOOL_BUFFER_TOO_SMALL;
 
     char *start = buffer, *next = start + LFP_HEADER_SIZE;
