@@ -180,7 +180,7 @@ static lfpool_result load_all(lfp_load *loads, size_t count, bool is_whole_set)
 static lfpool_result restore_set(lfp_subject set, const char *bytes, size_t size)
 {
     if (!set.count)
-        return match_records(set, bytes + LFP_HEADER_SIZE, bytes + size, NULL);
+        return match_records(set, bytes + LFP_HEADER_SIZE, bytes + size, &(lfp_load){0});
     lfp_heap *heap = set.pools[0]->slots.heap;
     lfp_load *loads = set.count <= LFP_LARGEST_ALLOCATION / sizeof *loads
                           ? lfp_heap_allocate(heap, LFP_FOR_BOOKKEEPING, set.count * sizeof *loads)
