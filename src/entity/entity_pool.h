@@ -92,6 +92,7 @@ struct lfp_entity_pool {
     /* While an advance runs hooks. See cascade.h. */
     uint64_t phase_of_hooks;
     size_t due;
+    uint32_t age_limit; /* of the last objects that `keep_newest` retired */
     lfpool_word resetting, pending;
     _Atomic(size_t) queued;
     size_t dequeued, index_in_advance;

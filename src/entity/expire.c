@@ -90,7 +90,28 @@ static size_t count_live(const lfp_entity_pool *pool)
     return born - lfp_min(born, lfp_rows_count(&pool->rows, (lfp_range){0, tail}, LFP_RETIRED));
 }
 
-/* Counts the live objects by one digit of their ages, among those whose higher digits are `high`.
+/* Chooses the live rows of at least that age, and returns how many there are. */
+static size_t choose_older(const lfp_entity_pool *pool, uint32_t age)
+{
+    uint32_t generation = lfp_generation(pool);
+    size_t count = 0;
+    lfp_range all = {0, lfp_count(pool)};
+    for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
+        size_t first = set.start + lfp_lowest_bit(set.bits);
+        const lfpool_word *handles = lfp_word_of((lfp_row){set.block, first}, LFP_HANDLES);
+        uint64_t older = 0;
+        LFP_UNROLL
+        for (size_t i = all.first - first; i--;)
+            older = 2 * older +
+                    ((uint32_t)(LFPOOL_LOAD(&handles[i], relaxed) >> 32) - generation >= age);
+        older = older << first % LFP_GROUP & ~lfp_rows_in(set, LFP_RETIRED);
+        LFPOOL_STORE(lfp_mask_of(set, LFP_CHOSEN), older, relaxed);
+        count += lfp_count_bits(older);
+    }
+    return count;
+}
+
+/* Counts the chosen rows by one digit of their ages, among those whose higher digits are `high`.
  * Returns the bits of all their ages together. */
 static uint32_t count_by_digit(const lfp_entity_pool *pool, uint64_t high, unsigned shift,
                                uint32_t *counts)
@@ -99,7 +120,7 @@ static uint32_t count_by_digit(const lfp_entity_pool *pool, uint64_t high, unsig
     memset(counts, 0, sizeof *counts << DIGIT_BITS);
     lfp_range all = {0, lfp_count(pool)};
     for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
-        for (set.bits &= ~lfp_rows_in(set, LFP_RETIRED); set.bits;) {
+        for (set.bits = lfp_rows_in(set, LFP_CHOSEN); set.bits;) {
             uint64_t age = age_of(lfp_pop_row(&set), generation);
             counts[(age >> shift) % (1 << DIGIT_BITS)] += age >> shift >> DIGIT_BITS == high;
             all_bits |= (uint32_t)age;
@@ -147,11 +168,16 @@ void lfp_retire_oldest(lfp_entity_pool *pool)
     if (live <= kept)
         return;
     size_t of_that_age = live - kept;
+    /* The limit is usually about what it was, and then few rows need a closer look. */
+    uint32_t guess = pool->age_limit - (uint32_t)lfp_min(pool->age_limit, 2);
+    if (choose_older(pool, guess) < of_that_age)
+        choose_older(pool, 0);
     uint32_t limit = find_age_limit(pool, &of_that_age), generation = lfp_generation(pool);
+    pool->age_limit = limit;
     lfp_range all = {0, lfp_count(pool)};
     for (lfp_row_set set; lfp_next_row_set(&pool->rows, &all, &set);) {
         lfp_row_set oldest = {set.block, set.start, 0};
-        for (set.bits &= ~lfp_rows_in(set, LFP_RETIRED); set.bits;) {
+        for (set.bits = lfp_rows_in(set, LFP_CHOSEN); set.bits;) {
             lfp_row row = lfp_pop_row(&set);
             uint32_t age = age_of(row, generation);
             bool is_tied = (age == limit) & (of_that_age != 0);

@@ -28,7 +28,7 @@ typedef enum lfp_mask {
     LFP_RETIRED,
     LFP_RESCHEDULED, /* its timer was set since advance last looked */
     LFP_FINISHED,    /* retired, and its reset hook has been called */
-    LFP_CHANGED,     /* only during a restore: the snapshot has another object there */
+    LFP_CHOSEN, /* for one step of a sync point: the oldest rows, or those that a restore changes */
     LFP_MASKS
 } lfp_mask;
 

@@ -73,7 +73,7 @@ static void compare_job(void *argument, size_t index)
                 set.bits =
                     lfp_differing_words(lfp_element((lfp_row){set.block, set.start}, LFP_HANDLES),
                                         load->record.handles + set.start * sizeof(uint64_t));
-            LFPOOL_STORE(lfp_mask_of(set, LFP_CHANGED), set.bits, relaxed);
+            LFPOOL_STORE(lfp_mask_of(set, LFP_CHOSEN), set.bits, relaxed);
         }
     }
 }
@@ -93,7 +93,7 @@ static inline bool next_change(const lfp_load *load, change_walk *walk, lfp_row 
     while (!walk->set.bits) {
         if (!lfp_next_row_set(&load->pool->rows, &walk->rest, &walk->set))
             return false;
-        walk->set.bits = lfp_rows_in(walk->set, LFP_CHANGED);
+        walk->set.bits = lfp_rows_in(walk->set, LFP_CHOSEN);
     }
     *row = lfp_pop_row(&walk->set);
     return true;
@@ -238,7 +238,7 @@ static void assign_slots(lfp_load *load)
     /* Backwards, as the stack has the highest of the new slots on top. */
     for (size_t number = rows; number--;) {
         row = lfp_row_at(&pool->rows, number);
-        if (!lfp_row_is(row, LFP_CHANGED))
+        if (!lfp_row_is(row, LFP_CHOSEN))
             continue;
         void *kept = (void *)(uintptr_t)*lfp_key_at(&pool->rows, number);
         lfp_slot slot = kept ? lfp_slots_find(slots, kept) : (lfp_slot){NULL, 0};
