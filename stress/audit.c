@@ -37,8 +37,9 @@ uint64_t audit_counts(const subject *tested, const worker *workers, size_t count
     REQUIRE_EQ(stats.in_use, held);
     REQUIRE(stats.peak_in_use >= held);
     REQUIRE_EQ(count_live_objects(tested), held);
+    /* Not the stats' total, which stops at the cap. Rivals may build an entity pool a few more. */
     if (tested->config.construct)
-        REQUIRE_EQ(stats.total, tested->constructed - tested->destructed);
+        REQUIRE_EQ(lfp_total(tested->pool), tested->constructed - tested->destructed);
     return counted.acquires + counted.releases;
 }
 
