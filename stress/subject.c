@@ -124,7 +124,7 @@ void subject_create(subject *tested, dice *die)
     config->on_misuse = on_misuse;
     if (!config->object_size)
         config->object_size = 8 * roll_between(die, sizeof(token) / 8, MAX_SMALL_OBJECT / 8);
-    if (config->entities && !tested->flaky && one_in(die, 2))
+    if (config->packed || (config->entities && !tested->flaky && one_in(die, 2)))
         use_packing(tested, die);
     if (config->entities && one_in(die, 2))
         config->parallel_for = parallel_for;

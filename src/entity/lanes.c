@@ -134,6 +134,13 @@ static void prepare_rows(lfp_entity_pool *pool, lfp_run run, const uint32_t *ids
         for (size_t row = run.first; row < run.end; row++)
             LFPOOL_STORE(lfp_word_of((lfp_row){run.block, row}, LFP_TIMERS), timer, relaxed);
     }
+    /* Any slot will do. A birth that overlaps a sync point may land in a row that it never linked,
+     * and no hook or snapshot must then find a null pointer. */
+    const lfp_slots *slots = &pool->base.slots;
+    void *any = config->packed ? NULL : lfp_object_at(slots, lfp_slot_at(slots, 0));
+    for (size_t row = run.first; any && row < run.end; row++)
+        LFPOOL_STORE((lfpool_entry *)lfp_element((lfp_row){run.block, row}, LFP_OBJECTS), any,
+                     relaxed);
     if (pool->uses_marks)
         memset(lfp_flags_of((lfp_row){run.block, run.first}), 0, run.end - run.first);
     for (size_t array = LFP_OBJECTS;

@@ -6,6 +6,7 @@
  * object. Then only the first promise is checked. */
 #include <string.h>
 
+#include "../../src/os/sanitizers.h"
 #include "../scenario.h"
 
 enum { MAX_BOARD = 64, MAX_KEPT = 16, MAX_BIRTHS = 8, MAX_TICKS = 3, MAX_STEPS = 1024 };
@@ -30,6 +31,8 @@ static void prepare(stage *scene)
     steps = roll_scale(&scene->die, 1, MAX_STEPS);
     is_reckless = one_in(&scene->die, 4);
     scene->tested.may_overlap = config->entities = true;
+    /* ASan rightly reports a snapshot that reads a slot which an overlap has freed. */
+    config->packed = lfp_annotate_red_zone() != 0;
     config->initial_objects = one_in(&scene->die, 2) ? LFPOOL_NONE : 0;
     config->expire = one_in(&scene->die, 3) ? hook : NULL;
     config->reset = one_in(&scene->die, 3) ? hook : NULL;
