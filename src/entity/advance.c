@@ -19,8 +19,7 @@
 static size_t end_frame(lfp_entity_pool *pool, lfp_sought sought, bool searches_timers)
 {
     size_t freed = lfp_compact(pool, sought, searches_timers);
-    /* Only then, so that a frame in which nothing happens leaves no trace. Relaxed: see the gate.
-     */
+    /* Only then, so that an idle frame leaves no trace. Relaxed: the gate orders it. */
     if (pool->has_births)
         LFPOOL_STORE(&pool->epoch, lfp_naming_of(pool).epoch + 1, relaxed);
     pool->has_births = false;

@@ -8,6 +8,7 @@
 #include "shares.h"
 #include "timers.h"
 
+/* More births than this have touched enough of the queue to be worth a system call. */
 #define LONG_QUEUE ((size_t)1 << 16)
 
 typedef struct compaction {

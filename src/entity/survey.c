@@ -1,5 +1,4 @@
-/* The jobs of survey.h. Each writes only to its own rows, but for the ids and slots that it frees.
- */
+/* The jobs of survey.h. Each writes only to its own rows, and to the ids and slots it frees. */
 #include "survey.h"
 
 #include "objects.h"
@@ -92,37 +91,41 @@ void lfp_free_object(lfp_entity_pool *pool, lfp_row row, lfp_range *freed_slots)
         free_slots_of(pool, row.block, &(uint32_t){(uint32_t)row.number}, 1, freed_slots);
 }
 
+static void clear_masks(const lfp_piece *piece, lfp_sought sought)
+{
+    if (sought == LFP_ENDED_ROWS) {
+        /* Whole words: every retired row is listed, and births that have ended are freed already.
+         */
+        const uint32_t *list = lfp_list_of(piece);
+        uintptr_t retired = piece->run.block->masks[LFP_RETIRED];
+        for (size_t i = 0, count = piece->listed; i < count; i++)
+            LFPOOL_STORE(lfpool_mask_word(retired, list[i]), 0, relaxed);
+        return;
+    }
+    lfp_run run = piece->run;
+    for (lfp_row_set set; piece->listed && lfp_next_in_run(&run, &set);) {
+        set.bits = lfp_rows_in(set, LFP_FINISHED);
+        lfp_remove_rows(set, LFP_RETIRED);
+        lfp_remove_rows(set, LFP_FINISHED);
+    }
+}
+
 static void free_listed(const lfp_survey *survey, lfp_piece *piece)
 {
     lfp_entity_pool *pool = survey->pool;
     const uint32_t *list = lfp_list_of(piece);
     const lfp_row_block *block = piece->run.block;
     bool is_shared = lfp_runs_in_parallel(survey->sharing, survey->jobs);
-    uint32_t tag_bits = lfp_naming_of(pool).tag_bits;
-    uintptr_t handles = block->arrays[LFP_HANDLES].origin;
     for (size_t done = 0, count; (count = lfp_min(piece->listed - done, FREE_BATCH));
          done += count) {
         uint32_t ids[FREE_BATCH];
         for (size_t i = 0; i < count; i++)
-            ids[i] =
-                (uint32_t)LFPOOL_LOAD(
-                    (lfpool_word *)(handles + list[done + i] * sizeof(lfpool_word)), relaxed) >>
-                tag_bits;
+            ids[i] = lfp_id_in(pool, lfp_handle_in((lfp_row){block, list[done + i]}));
         lfp_free_ids(&pool->ids, ids, count, is_shared);
         if (!lfp_is_packed(pool))
             free_slots_of(pool, block, list + done, count, &piece->freed_slots);
     }
-    lfp_run run = piece->run;
-    for (lfp_row_set set;
-         piece->listed && survey->sought == LFP_FINISHED_ROWS && lfp_next_in_run(&run, &set);) {
-        set.bits = lfp_rows_in(set, LFP_FINISHED);
-        lfp_remove_rows(set, LFP_RETIRED);
-        lfp_remove_rows(set, LFP_FINISHED);
-    }
-    /* Every retired row is listed, and the births that have ended are freed already. */
-    uintptr_t retired = block->masks[LFP_RETIRED];
-    for (size_t i = 0, count = survey->sought == LFP_ENDED_ROWS ? piece->listed : 0; i < count; i++)
-        LFPOOL_STORE(lfpool_mask_word(retired, list[i]), 0, relaxed);
+    clear_masks(piece, survey->sought);
 }
 
 static void survey_job(void *work, size_t index)
