@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/caches.h"
 #include "entity/entity.h"
-#include "inspect.h"
 #include "lifecycle.h"
 #include "snapshot/snapshot.h"
 

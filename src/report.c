@@ -1,13 +1,14 @@
 /* Reports stats and leaks as text. */
 #include <lfpool/report.h>
+#include <lfpool/stats.h>
 
 #include <lfpool/detail/stats_fields.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/caches.h"
 #include "core/text.h"
-#include "inspect.h"
 
 #define LEAK_BYTES_SHOWN 16
 

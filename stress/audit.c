@@ -1,7 +1,7 @@
 /* Compares a pool at rest with what its workers have counted. */
 #include "audit.h"
 
-#include "../src/inspect.h"
+#include "../src/core/caches.h"
 
 static size_t count_live_objects(const subject *tested)
 {

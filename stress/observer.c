@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "../src/inspect.h"
+#include "../src/core/caches.h"
 #include "../src/plain/magazine_cache.h"
 #include "sync.h"
 

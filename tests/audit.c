@@ -1,7 +1,7 @@
 /* Checks of a whole pool. */
 #include "audit.h"
 
-#include "../src/inspect.h"
+#include "../src/core/caches.h"
 #include "support/require.h"
 
 /* lfpool_get_stats() clamps its figures so that they agree, which would hide a wrong count. */

@@ -123,11 +123,11 @@ static lfpool_handle survivor;
 static void run_late_job_first(void (*job)(void *, size_t), void *work, size_t count, void *context)
 {
     size_t misuses = counts.misuses;
-    REQUIRE_EQ(lfpool_retire(pool, survivor), LFPOOL_OVERLAP);
-    REQUIRE_EQ(lfpool_release_after(pool, survivor, 0), LFPOOL_OVERLAP);
+    REQUIRE_EQ(lfpool_retire(pool, survivor), LFPOOL_BUSY);
+    REQUIRE_EQ(lfpool_release_after(pool, survivor, 0), LFPOOL_BUSY);
     REQUIRE(!lfpool_acquire(pool));
     REQUIRE_EQ(lfpool_advance(pool, 1), 0);
-    REQUIRE(counts.misuses == misuses + 4 && counts.last_why == LFPOOL_OVERLAP);
+    REQUIRE(counts.misuses == misuses + 4 && counts.last_why == LFPOOL_BUSY);
     run_jobs_backwards(job, work, count, context);
 }
 

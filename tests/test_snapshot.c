@@ -369,15 +369,13 @@ static void trim_or_restore(size_t index, void *pool)
     struct snapshot saved = snapshot_of(pool);
     for (int round = 0; round < SCALED(30); round++) {
         play_on(pool);
-        for (lfpool_result result; (result = lfpool_restore(pool, saved.bytes, saved.size));
-             yield_core())
-            REQUIRE_EQ(result, LFPOOL_BUSY);
+        restore(pool, saved);
         require_scene(pool, scene);
     }
     is_done = true;
 }
 
-TEST_EACH(restore_beside_a_background_trim_is_whole_or_refused, ENTITY_KINDS)
+TEST_EACH(restore_beside_a_background_trim_is_whole, ENTITY_KINDS)
 {
     lfpool *pool = make_pool(of_kind(ENTITY + _i, units));
     run_threads(2, trim_or_restore, pool);

@@ -1,5 +1,5 @@
 /* Statistics. test_model.c compares them with a model after every call. */
-#include "../src/inspect.h"
+#include "../src/core/caches.h"
 #include "fixtures.h"
 
 static const lfpool_config basic = {.object_size = 64};

@@ -5,7 +5,7 @@
  *
  * On a plain pool these calls fail as misuse, with LFPOOL_NOT_ENTITIES; lfpool_advance does
  * nothing. Threads: any. A call that overlaps a sync point by mistake need not take effect, and
- * may be reported as LFPOOL_OVERLAP. */
+ * may be reported as LFPOOL_BUSY. */
 #ifndef LFPOOL_HANDLE_H
 #define LFPOOL_HANDLE_H
 

@@ -24,7 +24,7 @@
     X(LFPOOL_DAMAGED, "the 8 bytes before the object were overwritten, perhaps by an overrun")     \
     X(LFPOOL_CACHE_DESTROYED, "the cache is destroyed already")                                    \
     X(LFPOOL_NEVER_ADVANCED, "retired objects are piling up, as nothing calls lfpool_advance")     \
-    X(LFPOOL_BUSY, "lfpool_trim is running in this pool")                                          \
+    X(LFPOOL_BUSY, "a call overlapped a sync point, such as lfpool_advance")                       \
     X(LFPOOL_BUFFER_TOO_SMALL, "the buffer is smaller than lfpool_snapshot_size()")                \
     X(LFPOOL_SNAPSHOT_WITH_CONSTRUCT, "a pool with construct or destruct has no snapshots")        \
     X(LFPOOL_SNAPSHOT_CUT_SHORT, "the snapshot is cut short")                                      \
@@ -48,7 +48,6 @@
     X(LFPOOL_VERSION_WITHOUT_ENTITIES, "version needs an entity pool")                             \
     X(LFPOOL_MIGRATE_WITHOUT_ENTITIES, "migrate needs an entity pool")                             \
     X(LFPOOL_PARALLEL_FOR_WITHOUT_ENTITIES, "parallel_for needs an entity pool")                   \
-    X(LFPOOL_OVERLAP, "a call overlapped a sync point, such as lfpool_advance")                    \
     X(LFPOOL_OWNER_OF_ENTITY, "an entity has no owner: call acquire, not make")
 
 #define LFPOOL_RESULT_ENUMERATOR(code, text) code,

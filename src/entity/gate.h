@@ -5,7 +5,7 @@
  *     fails. If a call is inside, the sync point fails.
  *   - The calls for one object must be quicker, and only write to a row. They read the pool's phase
  *     before and after, which shows whether the row may have moved meanwhile.
- * Each of those is reported as LFPOOL_OVERLAP. */
+ * Each of those is reported as LFPOOL_BUSY. */
 #ifndef LFP_GATE_H
 #define LFP_GATE_H
 
@@ -16,7 +16,7 @@
 
 static inline lfpool_result lfp_report_overlap(const lfp_entity_pool *pool)
 {
-    return lfp_report_misuse(&pool->base, LFPOOL_OVERLAP, NULL);
+    return lfp_report_misuse(&pool->base, LFPOOL_BUSY, NULL);
 }
 
 /* It rises as the gate closes and as it opens, so it is odd while the gate is closed. */

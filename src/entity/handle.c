@@ -67,7 +67,7 @@ static inline lfpool_result retire_row(lfp_entity_pool *pool, lfp_row row, uint6
 {
     bool has_won = row.block && !(phase & 1) && lfp_retire_rows(pool, lfp_only_row(row));
     if (!lfp_is_undisturbed(pool, phase))
-        return LFPOOL_OVERLAP;
+        return LFPOOL_BUSY;
     return has_won ? LFPOOL_OK : LFPOOL_NOT_LIVE;
 }
 
@@ -192,7 +192,7 @@ lfpool_result lfpool_release_after(lfpool *base, lfpool_handle handle, uint64_t 
         }
     }
     if (!lfp_is_undisturbed(pool, phase))
-        return LFPOOL_OVERLAP;
+        return LFPOOL_BUSY;
     return row.block ? LFPOOL_OK : LFPOOL_NOT_LIVE;
 }
 

@@ -299,7 +299,7 @@ lfpool_result lfp_prepare_load(lfp_load *load)
 {
     lfp_entity_pool *pool = load->pool;
     if (!lfp_close_gate(pool))
-        return LFPOOL_OVERLAP;
+        return LFPOOL_BUSY;
     load->in_use = lfp_count(pool) + lfp_gather_births(pool, lfp_count(pool));
     if (!get_memory(load)) {
         give_memory_back(load);

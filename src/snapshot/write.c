@@ -169,7 +169,7 @@ static lfpool_result measure(lfp_subject subject, size_t *size)
     for (size_t i = 0; result == LFPOOL_OK && i < subject.count; i++) {
         lfp_entity_pool *pool = lfp_entities(subject.pools[i]);
         if (!lfp_close_gate(pool))
-            return LFPOOL_OVERLAP;
+            return LFPOOL_BUSY;
         lfp_stored_pool record;
         describe_pool(pool, subject.is_set, &record);
         lfp_open_gate(pool);
@@ -201,7 +201,7 @@ lfpool_result lfp_snapshot(lfp_subject subject, void *buffer, size_t size)
     for (size_t i = 0; i < subject.count; i++) {
         lfp_entity_pool *pool = lfp_entities(subject.pools[i]);
         if (!lfp_close_gate(pool))
-            return LFPOOL_OVERLAP;
+            return LFPOOL_BUSY;
         next = write_pool(pool, subject.is_set, next, start + needed);
         lfp_open_gate(pool);
         if (!next)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "../../src/inspect.h"
+#include "../../src/core/caches.h"
 #include "../../src/plain/magazine_cache.h"
 #include "entities.h"
 #include "late.h"

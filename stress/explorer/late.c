@@ -1,7 +1,7 @@
 /* The audit of late.h. */
 #include "late.h"
 
-#include "../../src/inspect.h"
+#include "../../src/core/caches.h"
 #include "entities.h"
 #include "ledger.h"
 #include "trace.h"
