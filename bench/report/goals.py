@@ -92,7 +92,7 @@ GOALS = [
     time("Lua: time over the best malloc", "lua", "lfpool", "mallocs", 1.15, **MEAN),
     speed("pair on an explicit cache: speed over the best peer", "core", "lfpool-cache",
           "mallocs,pools", 1.6, **MEAN),
-    speed("the same over the last release, worst row", "other", "lfpool-cache", "other-cache", 1),
+    speed("the same over the last release, worst row", "last-release", "lfpool-cache", "other-cache", 1),
     speed("`aged`: speed over the best malloc", "core", "lfpool", "mallocs", 1, labels="aged"),
     speed("the same in `containers`, worst row", "containers", "lfpool", "mallocs", 1),
     speed("the same with 3 prefabs", "prefabs", "lfpool", "mallocs", 1, labels="3 prefabs"),

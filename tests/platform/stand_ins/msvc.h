@@ -27,6 +27,7 @@ typedef int comparison(const void *a, const void *b);
 void *bsearch(const void *key, const void *array, size_t count, size_t size, comparison *compare);
 void qsort(void *array, size_t count, size_t size, comparison *compare);
 
+void *memchr(const void *bytes, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
