@@ -118,3 +118,29 @@ TEST_EACH(reserved_pool_that_equal_parts_fill_asks_the_system_for_nothing, ENTIT
     REQUIRE_EQ(lfpool_reserve(pool, FULL), LFPOOL_OK);
     fill_without_the_system(pool, 0);
 }
+
+/* One part's number then has several shares of the ids, and must not lose its place in each. */
+TEST_EACH(acquire_in_never_fails_though_the_number_of_parts_keeps_changing, ENTITY_KINDS)
+{
+    lfpool *pool = make_pool(of_kind(ENTITY + _i, CONFIG(.object_size = 8)));
+    for (size_t turn = 0; turn < 100; turn++) {
+        lfpool_cursor cursor = lfpool_iterate(pool, 1, turn % 2 ? 2 : 8);
+        for (size_t i = 0; i < 600; i++)
+            REQUIRE(lfpool_acquire_in(&cursor));
+    }
+    audit_and_empty(pool);
+    lfpool_destroy(pool);
+}
+
+TEST(restore_makes_no_lanes_for_parts_that_the_cap_leaves_without_a_share)
+{
+    lfpool_config config = CONFIG(.object_size = 8, .packed = true, .max_objects = 200);
+    lfpool *from = make_pool(config), *to = make_pool(config);
+    lfpool_cursor cursor = lfpool_iterate(from, 0, 65536);
+    REQUIRE(lfpool_acquire_in(&cursor));
+    restore(to, snapshot_of(from));
+    REQUIRE(stats_of(to).bytes < 64 * KIB);
+    REQUIRE(are_equal(snapshot_of(to), snapshot_of(from)));
+    lfpool_destroy(from);
+    lfpool_destroy(to);
+}

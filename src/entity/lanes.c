@@ -18,6 +18,7 @@
 #define THREAD_SHARES 8
 
 #define ONE_SPARE ((uint64_t)1 << 48)
+#define ONE_PART ((uint64_t)1 << 40) /* in `next_id` */
 
 _Static_assert(LFP_LONGEST_SEGMENT < 1024, "a segment's key has 10 bits for its length");
 
@@ -84,7 +85,9 @@ static size_t claim_ids_for(lfp_entity_pool *pool, lfp_spawner spawner, uint32_t
                             lfp_range rows)
 {
     lfp_id_share share = share_of(pool, spawner);
-    uint64_t next = LFPOOL_LOAD(&spawner.lane->next_id, relaxed);
+    uint64_t hint = LFPOOL_LOAD(&spawner.lane->next_id, relaxed);
+    /* With another number of parts, the lane had another share. */
+    uint64_t next = hint / ONE_PART == spawner.parts ? hint % ONE_PART : 0;
     size_t count = lfp_claim_ids(&pool->ids, share, &next, ids, rows);
     rows.first += count;
     if (rows.first < rows.end && next >= share.limit && !spawner.parts) {
@@ -93,7 +96,7 @@ static size_t claim_ids_for(lfp_entity_pool *pool, lfp_spawner spawner, uint32_t
                                ids + count, rows);
         next += share.limit;
     }
-    LFPOOL_STORE(&spawner.lane->next_id, next, relaxed);
+    LFPOOL_STORE(&spawner.lane->next_id, spawner.parts * ONE_PART + next, relaxed);
     return count;
 }
 

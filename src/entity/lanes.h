@@ -28,7 +28,7 @@ struct lfp_lane {
     _Alignas(LFP_LINE) lfpool_word segment;
     lfpool_word spent; /* see shares.h */
     /* The rest are hints, and so are relaxed. */
-    lfpool_word next_id;        /* it has no free id below this */
+    lfpool_word next_id; /* the number of parts, and an id below which its share has none free */
     _Atomic(uint32_t) prepared; /* rows, in this frame */
     _Atomic(uint32_t) expected; /* its births in the last frame that had any */
     /* See objects.c. */

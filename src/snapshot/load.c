@@ -265,6 +265,13 @@ static void free_aligned(lfp_load *load)
                       aligned_size(load));
 }
 
+/* The parts that can have had a share of the room. Only those need their lanes. */
+static uint32_t parts_with_shares(const lfp_entity_pool *pool, const lfp_fields *fields)
+{
+    return (uint32_t)lfp_min(fields->split_parts,
+                             pool->base.is_capped ? pool->base.config.max_objects : 0);
+}
+
 static bool get_memory(lfp_load *load)
 {
     lfp_entity_pool *pool = load->pool;
@@ -272,8 +279,8 @@ static bool get_memory(lfp_load *load)
     while (lfp_rows_capacity(&pool->rows) < lfp_stored_rows(&load->record))
         if (!lfp_rows_extend(&pool->rows, lfp_rows_capacity(&pool->rows)))
             return false;
-    if (pool->base.is_capped && fields->split_parts &&
-        !lfp_part_spawner(pool, fields->split_parts - 1, fields->split_parts).lane)
+    uint32_t parts = parts_with_shares(pool, fields);
+    if (parts && !lfp_part_spawner(pool, parts - 1, fields->split_parts).lane)
         return false;
     if (must_migrate(load) && !(load->aligned = lfp_heap_allocate(
                                     pool->rows.heap, LFP_FOR_BOOKKEEPING, aligned_size(load))))
@@ -389,7 +396,7 @@ static void load_births(lfp_entity_pool *pool, const lfp_stored_pool *record)
     for (const char *pair = record->lanes; pair != record->retired; pair += LFP_PAIR_SIZE) {
         uint32_t lane = lfp_read_32(pair), births = lfp_read_32(pair + sizeof lane);
         lfp_adopt_births(pool, lane ? LFP_FIRST_PART_LANE + lane - 1 : 0, births);
-        if (lane && lane <= parts)
+        if (lane && lane <= parts_with_shares(pool, &record->fields))
             spent += lfp_take_room(pool, lfp_part_spawner(pool, lane - 1, parts),
                                    lfp_min(births, record->fields.births - spent));
     }
