@@ -28,7 +28,7 @@ else
 endif
 
 packages.soak = $(packages.stress)
-soak: $(STRESS) ## the same scenarios for 21 minutes, in which memory must not grow
+soak: $(STRESS) ## the same scenarios for 20 minutes, in which memory must not grow
 	$(call step,soak)
 	$(STRESS) --seconds 720 --watch-memory $(ARGS)
 	$(STRESS) --seconds 480 --pool-seconds 4 --threads 2-16 $(ARGS)
