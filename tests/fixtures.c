@@ -312,12 +312,16 @@ size_t count_iterated(lfpool *pool, size_t part, size_t parts)
     return count;
 }
 
+/* At an odd address, as the buffer needs no alignment. */
+static struct snapshot unaligned_buffer(size_t size)
+{
+    return (struct snapshot){(unsigned char *)scratch(1, size + 1) + 1, size};
+}
+
 struct snapshot snapshot_of(lfpool *pool)
 {
-    size_t size = lfpool_snapshot_size(pool);
-    /* At an odd address, as the buffer needs no alignment. */
-    struct snapshot snapshot = {(unsigned char *)scratch(1, size + 1) + 1, size};
-    REQUIRE_EQ(lfpool_snapshot(pool, snapshot.bytes, size), LFPOOL_OK);
+    struct snapshot snapshot = unaligned_buffer(lfpool_snapshot_size(pool));
+    REQUIRE_EQ(lfpool_snapshot(pool, snapshot.bytes, snapshot.size), LFPOOL_OK);
     return snapshot;
 }
 
@@ -328,9 +332,8 @@ void restore(lfpool *pool, struct snapshot snapshot)
 
 struct snapshot snapshot_of_set(lfpool_prefabs *set)
 {
-    size_t size = lfpool_prefabs_snapshot_size(set);
-    struct snapshot snapshot = {(unsigned char *)scratch(1, size + 1) + 1, size};
-    REQUIRE_EQ(lfpool_prefabs_snapshot(set, snapshot.bytes, size), LFPOOL_OK);
+    struct snapshot snapshot = unaligned_buffer(lfpool_prefabs_snapshot_size(set));
+    REQUIRE_EQ(lfpool_prefabs_snapshot(set, snapshot.bytes, snapshot.size), LFPOOL_OK);
     return snapshot;
 }
 
